@@ -1,0 +1,1 @@
+"""Pure decisions about headline text: folding, duplicates, stories and mentions."""

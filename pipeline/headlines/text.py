@@ -1,0 +1,28 @@
+"""Folding text so that spellings of one headline or name compare equal."""
+
+import hashlib
+import re
+import unicodedata
+
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_QUOTES = re.compile("['\"`\u2018-\u201f«»‹›\u02bc\u2032]")
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
+
+
+def fold(text: str) -> str:
+    """Lower-case `text` and drop its accents, with İ, I, ı and i all one letter."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return _MARKS.sub("", unicodedata.normalize("NFKD", decomposed)).replace("ı", "i")
+
+
+def digest(text: str) -> int:
+    """A signed 64-bit hash. Databases store it, so it must never change."""
+    hashed = hashlib.blake2b(text.encode(errors="replace"), digest_size=8)
+    return int.from_bytes(hashed.digest(), "big", signed=True)
+
+
+def title_key(title: str) -> int:
+    """Equal for titles that differ only in case, accents, quotes, dashes or spacing."""
+    return digest("".join(_DASHES.sub("-", _QUOTES.sub("", fold(title))).split()))

@@ -1,0 +1,1 @@
+"""What leaves the database: exports, alerts and the dashboard."""
