@@ -1,0 +1,108 @@
+"""From a body in RSS, Atom or JSON Feed to its items, as the publisher wrote them."""
+
+import io
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import feedparser
+from feedparser import encodings
+from w3lib.encoding import http_content_type_encoding, read_bom
+
+from pipeline.feeds.limits import MAX_ENTRIES, MAX_FIELD, MAX_TAGS, FeedError, over_limit
+from pipeline.feeds.trim import trimmed
+
+# feedparser's own pattern misses a declaration after blank lines, and takes cubic time on a
+# document of one long line. Two of Python's codecs are no character sets, and as slow.
+encodings.RE_XML_PI_ENCODING = re.compile(
+    rb"""\s*<\?xml[^>]{0,200}?encoding\s*=\s*['"](?i:(?![\w-]*(?:punycode|idna)))([\w-]{1,40})['"]"""
+)
+_JSON = re.compile(rb"\s*[{\[]")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    title: str
+    summary: str
+    guid: str
+    link: str
+    dates: tuple[str, str]
+    """When it was published, and when updated."""
+    source: str = ""
+    base: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    language: str
+    items: list[Item]
+    base: str = ""
+
+
+def to_utf8(body: bytes, content_type: str = "") -> bytes:
+    """The body in UTF-8, with no XML declaration at its very start."""
+    charset = read_bom(body)[0] or http_content_type_encoding(content_type)
+    named = f"; charset={charset}" if charset not in {None, "punycode", "idna"} else ""
+    text: bytes = encodings.convert_to_utf8({"content-type": f"application/xml{named}"}, body, {})
+    return text.partition(b"?>")[2]
+
+
+def _text(values: dict[str, Any], *keys: str) -> str:
+    for key in keys:
+        value = dict.get(values, key)  # feedparser's own `get` is several times slower
+        if value and isinstance(value, str):
+            return value[:MAX_FIELD]
+    return ""
+
+
+def _from_xml(small: bytes) -> Document:
+    parsed = feedparser.parse(io.BytesIO(small), sanitize_html=False, resolve_relative_uris=False)
+    items = [
+        Item(
+            title=_text(entry, "title"),
+            summary=_text(entry, "gist"),
+            guid=_text(entry, "id"),
+            link=_text(entry, "link"),
+            dates=(_text(entry, "stamp"), _text(entry, "restamp")),
+            source=_text(entry, "outlet"),
+            base=_text(entry, "base"),
+        )
+        for entry in parsed.entries
+    ]
+    feed = parsed.feed
+    return Document(_text(feed, "title"), _text(feed, "language"), items, _text(feed, "base"))
+
+
+def _from_json(text: bytes) -> Document:
+    if sum(map(text.count, b",[{")) > MAX_TAGS:
+        raise over_limit("JSON values", MAX_TAGS)
+    try:
+        feed = json.loads(text, strict=False, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        raise FeedError("the answer is JSON that is broken or cut short") from None
+    listed = feed.get("items") if isinstance(feed, dict) else None
+    if not isinstance(listed, list) or not (listed or "jsonfeed" in _text(feed, "version")):
+        raise FeedError("the answer is JSON, but not a JSON Feed")
+    if len(listed) > MAX_ENTRIES:
+        raise over_limit("entries", MAX_ENTRIES)
+    items = [
+        Item(
+            title=_text(item, "title"),
+            summary=_text(item, "summary", "content_text", "content_html"),
+            guid=_text(item, "id"),
+            link=_text(item, "url", "external_url"),
+            dates=(_text(item, "date_published"), _text(item, "date_modified")),
+        )
+        for item in (item if isinstance(item, dict) else {} for item in listed)
+    ]
+    return Document(_text(feed, "title"), _text(feed, "language"), items)
+
+
+def read_document(text: bytes) -> Document | None:
+    """None when `text`, in UTF-8, is neither a feed nor JSON."""
+    if _JSON.match(text):
+        return _from_json(text)
+    small = trimmed(text)
+    return _from_xml(small) if small else None
