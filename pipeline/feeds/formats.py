@@ -51,28 +51,29 @@ def to_utf8(body: bytes, content_type: str = "") -> bytes:
 
 def _text(values: dict[str, Any], *keys: str) -> str:
     for key in keys:
-        value = dict.get(values, key)  # feedparser's own `get` is several times slower
-        if value and isinstance(value, str):
+        if (value := values.get(key)) and isinstance(value, str):
             return value[:MAX_FIELD]
     return ""
 
 
 def _from_xml(small: bytes) -> Document:
     parsed = feedparser.parse(io.BytesIO(small), sanitize_html=False, resolve_relative_uris=False)
+    if parsed.bozo:
+        raise FeedError("the feed's XML is broken beyond repair")
     items = [
         Item(
-            title=_text(entry, "title"),
-            summary=_text(entry, "gist"),
-            guid=_text(entry, "id"),
-            link=_text(entry, "link"),
-            dates=(_text(entry, "stamp"), _text(entry, "restamp")),
-            source=_text(entry, "outlet"),
-            base=_text(entry, "base"),
+            title=fields.get("title", ""),
+            summary=fields.get("summary", ""),
+            guid=fields.get("guid", ""),
+            link=fields.get("link", ""),
+            dates=(fields.get("published", ""), fields.get("updated", "")),
+            source=fields.get("source", ""),
+            base=fields.get("within", ""),
         )
-        for entry in parsed.entries
+        for fields in (entry["fields"] or {} for entry in parsed.entries)
     ]
-    feed = parsed.feed
-    return Document(_text(feed, "title"), _text(feed, "language"), items, _text(feed, "base"))
+    feed = parsed.feed["fields"]
+    return Document(feed.get("title", ""), feed["language"], items, feed["within"])
 
 
 def _from_json(text: bytes) -> Document:
@@ -83,7 +84,7 @@ def _from_json(text: bytes) -> Document:
     except (ValueError, RecursionError):
         raise FeedError("the answer is JSON that is broken or cut short") from None
     listed = feed.get("items") if isinstance(feed, dict) else None
-    if not isinstance(listed, list) or not (listed or "jsonfeed" in _text(feed, "version")):
+    if not isinstance(listed, list) or not ("version" in feed or "title" in feed):
         raise FeedError("the answer is JSON, but not a JSON Feed")
     if len(listed) > MAX_ENTRIES:
         raise over_limit("entries", MAX_ENTRIES)

@@ -6,25 +6,29 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from statistics import median_low
 
-_LEAST_PATIENCE = 0.02
-_FIRST_PATIENCE = 0.75
+_LEAST_PATIENCE = 0.025
 _TIMES_USUAL = 3
+_MOST_STRETCH = 4
 
 
 class Gate:
     """Lets `size` requests in at once, and up to `ceiling` counting those that have stalled.
 
-    A request has stalled once it takes several times as long as answers here usually do, or
-    `longest` seconds. Each stall in a row halves the wait for the next, so that a run of hung
-    feeds costs little more than one.
+    A request stalls after `patience` seconds, or a few times that where answers are usually
+    slow. The more are stalled, the sooner the next one does, so that a hundred hung feeds hold
+    up the queue little longer than four.
     """
 
-    def __init__(self, size: int, ceiling: int, longest: float) -> None:
+    def __init__(self, size: int, ceiling: int, patience: float) -> None:
         self.lively = asyncio.Semaphore(size)
+        self.stalled = 0
+        self.durations: deque[float] = deque([0.0], maxlen=9)
         self._all = asyncio.Semaphore(max(size, ceiling))
-        self._longest = longest
-        self._recent: deque[float] = deque(maxlen=9)
-        self.patience = min(_FIRST_PATIENCE, longest)
+        self._patience = patience
+
+    def patience(self) -> float:
+        slow = min(_TIMES_USUAL * median_low(self.durations), _MOST_STRETCH * self._patience)
+        return max(max(slow, self._patience) / (1 + self.stalled), _LEAST_PATIENCE)
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator["Place"]:
@@ -35,14 +39,6 @@ class Gate:
                 yield place
             finally:
                 place.leave()
-
-    def answered(self, seconds: float) -> None:
-        self._recent.append(seconds)
-        usual = _TIMES_USUAL * median_low(self._recent)
-        self.patience = min(max(usual, _LEAST_PATIENCE), self._longest)
-
-    def stalled(self) -> None:
-        self.patience = max(self.patience / 2, _LEAST_PATIENCE)
 
 
 class Place:
@@ -58,7 +54,7 @@ class Place:
             self._gate.lively.release()
 
     def _stall(self) -> None:
-        self._gate.stalled()
+        self._gate.stalled += 1
         self.leave()
 
     @contextmanager
@@ -66,9 +62,11 @@ class Place:
         """Around the request itself, so that waiting at another gate is not taken for a stall."""
         loop = asyncio.get_running_loop()
         started = loop.time()
-        timer = loop.call_later(self._gate.patience, self._stall)
+        timer = loop.call_later(self._gate.patience(), self._stall)
         try:
             yield
+            self._gate.durations.append(loop.time() - started)
         finally:
             timer.cancel()
-        self._gate.answered(loop.time() - started)
+            if not self._held:
+                self._gate.stalled -= 1

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, unquote_plus, urlsplit, urlunsplit
 from pipeline.config import Feed
 
 _KEY_NAME = re.compile(
-    r"key(?!word)|token|secret|passw|auth(?!or(?!i[sz]))|credential|signature|session|cookie|jwt"
+    r"(?<!tur)key(?!word)|token|secret|passw|auth(?!or(?!i[sz]))|credential|signature|session|cookie|jwt"
     r"|(?:^|[_.-])(?:sig|pass|pwd|pw|sid|appid|app_id|access|code|hash|hmac|api|private)$",
     re.IGNORECASE,
 )
@@ -24,7 +24,7 @@ def is_key_name(name: str) -> bool:
 
 def random_parts(text: str) -> list[str]:
     """The parts of a path or value that look drawn at random, as keys are."""
-    return [run for run in _RUN.findall(text) if not run.isalpha()]
+    return [run for run in _RUN.findall(text) if not (run.isalpha() and run[1:].islower())]
 
 
 def basic_credentials(url: str) -> str | None:
@@ -65,13 +65,15 @@ class Secrets:
         ]
         # `?key=economy` must not take that word out of every headline.
         self._certain = [form for form in _spellings(known) if len(form) > 15 or _is_no_word(form)]
-        self._in_path = random_parts(url.path) + [
-            form for form in known if form and form in url.path
+        folders = [name for name in url.path.split("/")[:-1] if len(name) > 7 and _is_no_word(name)]
+        self._in_path = [
+            *random_parts(url.path),
+            *folders,
+            *(v for v in _spellings(known) if v in url.path),
         ]
-        others = [*(value for _, value in pairs), *feed.headers.values(), *url.path.split("/")]
-        self._possible = _spellings(
-            [*known, *self._in_path, *(value for value in others if _is_no_word(value))]
-        )
+        values = [*(value for _, value in pairs), *feed.headers.values(), url.username or ""]
+        doubtful = [value for value in values if len(value) > 7 or _is_no_word(value)]
+        self._possible = _spellings([*known, *self._in_path, *doubtful])
 
     def hidden_in_text(self, text: str) -> str:
         """A feed's own text, less what is surely a key."""

@@ -33,7 +33,7 @@ class Links:
         with suppress(ValueError):
             if _PLAIN.fullmatch(link):
                 return self._secrets.safe_link(link, resolved=False)
-            link = one_line(re.sub("[\t\r\n]", "", link))
+            link = one_line(link)
             address = self._base
             for step in (*bases, link):
                 address = urljoin(address, one_line(step)[:MAX_URL])

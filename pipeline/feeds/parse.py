@@ -27,17 +27,23 @@ def _not_a_feed(text: bytes, links: Links) -> FeedError:
     return FeedError(cause)
 
 
+def _without_date(title: str) -> str:
+    """Some feeds put the time in their title, which would make a new publisher of every poll."""
+    name, _, tail = title.rpartition(" - ")
+    return name if name and not tail.isdigit() and read_date(tail, None) else title
+
+
 class _Cleaner:
     def __init__(self, feed: Feed, document: Document, links: Links, secrets: Secrets) -> None:
         self.zone, self.base, self.links = feed.timezone, document.base, links
         self.hidden = secrets.hidden_in_text
-        self.publisher = self.name(document.title)
+        self.publisher = self.name(_without_date(document.title))
         declared = _PRIMARY_SUBTAG.match(document.language.strip().lower())
         self.language = feed.language or (declared[1] if declared else None)
         self.day_first = True if self.language == "tr" else None
 
     def name(self, raw: str) -> str:
-        return shortened(self.hidden(clean_title(raw)), _LONGEST_PUBLISHER)
+        return shortened(self.hidden(clean_title(raw)), _LONGEST_PUBLISHER).rstrip(" |-–—:")
 
     def entry(self, item: Item) -> Entry | None:
         title = self.hidden(clean_title(item.title) or excerpt(item.summary))
@@ -73,6 +79,4 @@ def parse(
     entries = tuple(
         filter(None, map(_Cleaner(feed, document, links, secrets).entry, document.items))
     )
-    if document.items and not entries:
-        raise FeedError(f"none of the feed's {len(document.items)} items has a title or a summary")
     return entries, len(document.items) - len(entries)

@@ -55,9 +55,9 @@ class Poller:
 
     def __init__(self, polling: Polling) -> None:
         self._fetcher = Fetcher(polling)
-        self._overall = Gate(max(_AT_ONCE, polling.per_host), _CEILING, longest=0.1)
+        self._overall = Gate(max(_AT_ONCE, polling.per_host), _CEILING, patience=0.25)
         self._hosts: dict[Host, Gate] = defaultdict(
-            lambda: Gate(polling.per_host, _HOST_CEILING, longest=3.0)
+            lambda: Gate(polling.per_host, _HOST_CEILING, patience=0.75)
         )
         # A second thread lets small feeds pass a huge one. More would only hold more in memory.
         self._parsers = ThreadPoolExecutor(2, "parse")

@@ -1,7 +1,8 @@
-"""Cutting a feed down to the few elements that we read, well-formed, for feedparser.
+"""Cutting a feed down to the few fields that we read, well-formed, for feedparser.
 
-Most of feedparser's time goes on article bodies, dates and elements that we never use, and one
-stray `&` sends a whole document to its lenient parser, which changes titles and can raise.
+feedparser spends about 40 µs on each element, and far more on article bodies and dates, so each
+item reaches it as one element with the fields as attributes. One stray `&` would also send a
+whole document to its lenient parser, which changes titles and can raise.
 """
 
 import re
@@ -11,19 +12,20 @@ from pipeline.feeds.limits import MAX_ENTRIES, MAX_TAGS, FeedError, over_limit
 from pipeline.feeds.markup import as_text, attributes_of, children, declared_entities, flattened
 
 _ROOT = re.compile(rb"<((?:\w{1,32}:)?(?:rss|feed|rdf|channel|html))(\s[^<>]*)?>", re.IGNORECASE)
-_CHANNEL = re.compile(rb"</?(?:\w{1,32}:)?channel(?:\s[^<>]*)?>", re.IGNORECASE)
+_CLOSING = re.compile(rb"</((?:\w{1,32}:)?(?:rss|feed|rdf|channel))\s*>", re.IGNORECASE)
+_WRAPPER = re.compile(rb"</?(?:(?:\w{1,32}:)?channel|media:group)(?:\s[^<>]*)?>", re.IGNORECASE)
+_MOST_PREFIXES = 4
 _CORE_NAMESPACES = (b"http://www.w3.org/2005/Atom", b"http://purl.org/rss/1.0/")
 
-# For each field, the elements that can give it, best first. feedparser parses no date in an
-# element that it does not know, hence `stamp` and `restamp`.
+# For each field, the elements that can give it, best first.
 _FIELDS = {
     b"title": b"title dc:title media:title itunes:title",
     b"guid": b"guid id",
     b"link": b"link",
-    b"stamp": b"pubdate published issued dcterms:issued",
-    b"restamp": b"dc:date updated modified dcterms:modified prism:publicationdate created date",
-    b"outlet": b"source news:source",
-    b"gist": b"description summary dc:description content content:encoded media:description body",
+    b"published": b"pubdate published issued dcterms:issued",
+    b"updated": b"dc:date updated modified dcterms:modified prism:publicationdate created date",
+    b"source": b"source news:source",
+    b"summary": b"description summary dc:description content content:encoded media:description",
     b"language": b"language dc:language",
 }
 _ELEMENTS = {
@@ -31,29 +33,27 @@ _ELEMENTS = {
     for field, names in _FIELDS.items()
     for rank, name in enumerate(names.split())
 }
-_Chosen = dict[bytes, tuple[int, bytes, bytes]]
+_Fields = dict[bytes, bytes]
 
 
 class _Trimmer:
-    def __init__(self, prolog: bytes, root: dict[bytes, bytes]) -> None:
+    def __init__(self, prolog: bytes, root: _Fields) -> None:
         self.entities = declared_entities(prolog)
         self.prefixes = [
             name[6:] + b":"
             for name, value in root.items()
             if name.startswith(b"xmlns:") and value in _CORE_NAMESPACES
-        ][:4]
+        ][:_MOST_PREFIXES]
         self.elements = {
-            prefix + name: (field, rank + 10)
+            prefix + name: (field, rank + len(_ELEMENTS))
             for prefix in (b"atom:", b"a10:", *self.prefixes)
             for name, (field, rank) in _ELEMENTS.items()
         } | _ELEMENTS
 
-    def element(self, name: bytes, content: bytes, attributes: bytes = b"") -> bytes:
-        text = as_text(content, self.entities) if content else b""
-        return b"<%b%b>%b</%b>" % (name, attributes, text, name) if text else b""
-
-    def choose(self, inside: bytes) -> _Chosen:
-        chosen: _Chosen = {}
+    def choose(self, inside: bytes) -> _Fields:
+        """The best of the outermost elements for each field, and `permalink` for such a guid."""
+        fields: _Fields = {}
+        ranks: dict[bytes, int] = {}
         for name, attributes, content in children(inside):
             if not (known := self.elements.get(name)):
                 continue
@@ -64,37 +64,41 @@ class _Trimmer:
                     continue
                 content = link.get(b"href", content)
                 rank += b"html" not in link.get(b"type", b"html").lower()
-            if content and not content.isspace() and rank < chosen.get(field, (99,))[0]:
-                chosen[field] = rank, attributes, content
-        return chosen
+            if content and not content.isspace() and rank < ranks.get(field, rank + 1):
+                fields[field], ranks[field] = content, rank
+                if field == b"guid" and b"false" not in attributes.lower():
+                    fields[b"permalink"] = content
+        return fields
 
-    def head(self, inside: bytes, root: dict[bytes, bytes]) -> bytes:
-        chosen = {field: found[2] for field, found in self.choose(inside).items()}
-        return (
-            self.element(b"title", chosen.get(b"title", b""))
-            + self.element(b"language", chosen.get(b"language") or root.get(b"xml:lang", b""))
-            + self.element(b"base", root.get(b"xml:base", b""))
-        )
+    def element(self, fields: _Fields) -> bytes:
+        pairs = [b' %b="%b"' % (name, as_text(raw, self.entities)) for name, raw in fields.items()]
+        return b"<fields%b/>" % b"".join(pairs)
+
+    def head(self, inside: bytes, root: _Fields) -> bytes:
+        declared = {b"language": root.get(b"xml:lang", b""), b"within": root.get(b"xml:base", b"")}
+        return self.element(declared | self.choose(_WRAPPER.sub(b"", inside)))
 
     def item(self, attributes: bytes, inside: bytes) -> bytes:
-        chosen = self.choose(inside)
-        own = attributes_of(attributes) if attributes else {}
-        kept = [b"<item>", self.element(b"base", own.get(b"xml:base", b""))]
-        if b"guid" not in chosen and b"rdf:about" in own:
-            chosen[b"guid"] = 0, b"", own[b"rdf:about"]
-        if b"title" in chosen and chosen[b"title"][2][:1].isalnum():
-            chosen.pop(b"gist", None)
-        for field, (_, marks, content) in chosen.items():
-            if field == b"guid":
-                permanent = b"link" not in chosen and b"false" not in marks.lower()
-                kept.append(
-                    self.element(field, content, b"" if permanent else b' isPermaLink="no"')
-                )
-                continue
-            if field == b"outlet" and b"<" in content:  # in Atom it describes a whole feed
-                content = self.choose(content).get(b"title", (0, b"", b""))[2]
-            kept.append(self.element(field, content))
-        return b"".join([*kept, b"</item>"])
+        fields = self.choose(_WRAPPER.sub(b"", inside) if b"<media:group" in inside else inside)
+        if attributes:
+            own = attributes_of(attributes)
+            fields = {
+                b"guid": own.get(b"rdf:about", b""),
+                b"within": own.get(b"xml:base", b""),
+            } | fields
+        if (permalink := fields.pop(b"permalink", b"")) and permalink.lstrip().startswith(b"http"):
+            fields.setdefault(b"link", permalink)
+        if fields.get(b"title", b"")[:1].isalnum():  # any other may come to nothing once cleaned
+            fields.pop(b"summary", None)
+        if b"<" in fields.get(b"source", b""):  # in Atom it describes a whole feed
+            fields[b"source"] = self.choose(fields[b"source"]).get(b"title", b"")
+        return b"<item>%b</item>" % self.element(fields)
+
+
+def _is_whole(root: re.Match[bytes], tail: bytes) -> bool:
+    closed = {name.lower() for name in _CLOSING.findall(tail)}
+    name = root[1].lower()
+    return root[0].endswith(b"/>") or name in closed or (name == b"rss" and b"channel" in closed)
 
 
 def trimmed(document: bytes) -> bytes | None:
@@ -114,8 +118,7 @@ def trimmed(document: bytes) -> bytes | None:
         raise over_limit("entries", MAX_ENTRIES)
 
     tail = document[(tags or [root])[-1].end() :]
-    closings = (b"</" + root[1].lower(), b"</channel")
-    if not (root[0].endswith(b"/>") or any(end in tail.lower() for end in closings)):
+    if not _is_whole(root, tail):
         raise FeedError("the document is cut short: it ends before the feed's closing tag")
     head = document[root.end() : tags[0].start()] if tags else b""
     items = [
@@ -123,5 +126,5 @@ def trimmed(document: bytes) -> bytes | None:
         for tag, following in pairwise(chain(tags, [None]))
         if tag and not tag[1]
     ]
-    about = trimmer.head(_CHANNEL.sub(b"", head + tail), declared)
+    about = trimmer.head(head + tail, declared)
     return b'<rss version="2.0"><channel>%b%b</channel></rss>' % (about, b"".join(items))
