@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from html import unescape
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from pipeline.feeds.keys import Secrets, is_key_name, random_parts, without_userinfo
@@ -50,7 +49,8 @@ class Links:
             link = attributes_of(tag[1])
             if not _FEED_TYPE.match(link.get(b"type", b"")):
                 continue
-            if address := self.whole(unescape(link.get(b"href", b"").decode(errors="ignore"))):
+            href = link.get(b"href", b"").decode(errors="ignore").replace("&amp;", "&")
+            if address := self.whole(href):
                 parts = urlsplit(address)
                 query = [
                     pair

@@ -18,7 +18,6 @@ from pipeline.feeds.keys import Secrets
 from pipeline.feeds.limits import FeedError
 from pipeline.feeds.parse import parse
 from pipeline.feeds.titles import one_line
-from pipeline.headlines.text import digest
 from pipeline.records import Answer, Failure, Validators
 
 REFRESH_AFTER = timedelta(hours=4)
@@ -31,14 +30,7 @@ _BODY_IN_MEMORY = 2**18
 _LOOKUP_THREADS = 128
 
 
-def _mark(feed: Feed) -> str:
-    """Starts each body hash, so that validators are not carried over to a feed's new URL."""
-    return f"{digest(feed.url) & 0xFFFFFF:06x}"
-
-
-def _trusted(validators: Validators, feed: Feed, now: datetime) -> Validators:
-    if validators.body_hash and not validators.body_hash.startswith(_mark(feed)):
-        return Validators()
+def _trusted(validators: Validators, now: datetime) -> Validators:
     if validators.downloaded_at and abs(now - validators.downloaded_at) < REFRESH_AFTER:
         return validators
     return Validators(body_hash=validators.body_hash)
@@ -74,7 +66,7 @@ class Poller:
     async def poll(self, feed: Feed, validators: Validators, now: datetime) -> Answer | Failure:
         """Nothing that a feed does makes this raise."""
         try:
-            return await self._poll(feed, _trusted(validators, feed, now), now)
+            return await self._poll(feed, _trusted(validators, now), now)
         except Exception as error:
             known = error if isinstance(error, FeedError) else FeedError(error_cause(error))
             cause = one_line(Secrets(feed).hidden_in_message(str(known)))
@@ -90,9 +82,10 @@ class Poller:
                 at_host.leave()
                 if download is None:
                     return Answer(known)
-                body_hash = _mark(feed) + download.body_hash
-                validators = Validators(download.etag, download.last_modified, body_hash, now)
-                if body_hash == known.body_hash:
+                validators = Validators(
+                    download.etag, download.last_modified, download.body_hash, now
+                )
+                if download.body_hash == known.body_hash:
                     return Answer(validators)
                 return await asyncio.get_running_loop().run_in_executor(
                     self._parsers, _read, body, feed, download, validators
