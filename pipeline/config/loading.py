@@ -3,11 +3,12 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from pipeline.config.document import Key, mistake, read_toml, validate
-from pipeline.config.settings import Config, Holding
+from pipeline.config.settings import Alert, Config, Holding
 from pipeline.errors import InputError
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -55,7 +56,7 @@ def _database(config: Config, path: Path) -> str:
     return str(folder / Path(config.database).expanduser())
 
 
-def _watchlist(config: Config, path: Path) -> tuple[Holding, ...]:
+def _watchlist(config: Config) -> tuple[Holding, ...]:
     holdings = list(config.watchlist)
     if config.watchlist_file:
         from pipeline.config.holdings import read_holdings  # spreadsheets are slow to import
@@ -70,21 +71,39 @@ def _watchlist(config: Config, path: Path) -> tuple[Holding, ...]:
                 names=tuple(dict.fromkeys(earlier.names + holding.names)),
                 exclude=tuple(dict.fromkeys(earlier.exclude + holding.exclude)),
             )
-    for index, alert in enumerate(config.alerts):
-        for symbol in alert.symbols:
-            if symbol not in merged:
-                mend = f"{symbol} is not on the watchlist, so it could never alert; add it there"
-                raise mistake(path, ["alerts", index, "symbols"], mend)
     return tuple(merged.values())
 
 
-def load_config(path: Path) -> Config:
+def _alerts(config: Config, holdings: tuple[Holding, ...], path: Path) -> Iterator[Alert]:
+    watched = tuple(holding.symbol for holding in holdings)
+    for index, alert in enumerate(config.alerts):
+        if strangers := sorted(set(alert.symbols).difference(watched)):
+            mend = f"{strangers[0]} is not on the watchlist, so it could never alert; add it there"
+            raise mistake(path, ["alerts", index, "symbols"], mend)
+        if alert.watchlist and not watched:
+            mend = "the watchlist is empty; add [[watchlist]] or `watchlist_file`"
+            raise mistake(path, ["alerts", index, "watchlist"], mend)
+        yield alert.model_copy(update={"symbols": watched}) if alert.watchlist else alert
+
+
+def load_config(path: Path, *, needs_secrets: bool = True) -> Config:
+    """Without `needs_secrets`, feeds, alerts and the like are left out if a variable is unset.
+
+    Someone who reads the database has no need of the service's keys, and may not have them.
+    """
     if not path.exists():
         raise InputError(f"{path}: no such file. Write one with `newsvane init`, or pass --config.")
     document = read_toml(path)
     _name_the_unnamed(document.get("feeds"), "url")
     _name_the_unnamed(document.get("alerts"), "notify")
-    config = validate(Config, _expand(document, path), path)
+    expanded = {}
+    for key, value in document.items():
+        try:
+            expanded[key] = _expand(value, path, [key])
+        except InputError:
+            if needs_secrets or key not in {"feeds", "alerts", "web", "polling"}:
+                raise
+    config = validate(Config, expanded, path)
 
     default = {"interval": config.polling.interval}
     feeds = tuple(
@@ -94,11 +113,13 @@ def load_config(path: Path) -> Config:
     model = config.model
     if model.sentiment and (folder := path.absolute().parent / model.sentiment).is_dir():
         model = model.model_copy(update={"sentiment": str(folder)})
+    holdings = _watchlist(config)
     return config.model_copy(
         update={
             "database": _database(config, path),
             "feeds": feeds,
             "model": model,
-            "watchlist": _watchlist(config, path),
+            "watchlist": holdings,
+            "alerts": tuple(_alerts(config, holdings, path)),
         }
     )

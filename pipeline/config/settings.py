@@ -41,6 +41,15 @@ def _name(value: str) -> str:
     return value.strip()
 
 
+def known_zone(zone: str) -> str:
+    try:
+        ZoneInfo(zone)
+    except (KeyError, ValueError, OSError):
+        near = get_close_matches(zone, available_timezones(), 1) or ["Europe/Istanbul"]
+        raise ValueError(f'there is no such time zone; write one like "{near[0]}"') from None
+    return zone
+
+
 Duration = Annotated[float, BeforeValidator(seconds)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 HeaderText = Annotated[str, AfterValidator(_header_text)]
@@ -106,7 +115,7 @@ class Feed(Table):
     url: str = Field(repr=False)
     name: Name = ""
     language: Annotated[Name, AfterValidator(str.lower)] | None = None
-    timezone: str | None = None
+    timezone: Annotated[str, AfterValidator(known_zone)] | None = None
     interval: Duration = 120.0
     headers: dict[HeaderText, HeaderText] = Field({}, repr=False)
 
@@ -124,16 +133,6 @@ class Feed(Table):
             )
         return url.strip()
 
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str) -> str:
-        try:
-            ZoneInfo(zone)
-        except (KeyError, ValueError, OSError):
-            near = get_close_matches(zone, available_timezones(), 1) or ["Europe/Istanbul"]
-            raise ValueError(f'there is no such time zone; write one like "{near[0]}"') from None
-        return zone
-
 
 class Holding(Table):
     symbol: Symbol
@@ -146,6 +145,8 @@ class Alert(Table):
     name: Name = ""
     when: Literal["risk", "negative", "positive", "any"] = "risk"
     symbols: tuple[Symbol, ...] = ()
+    watchlist: bool = False
+    """Loading then adds every symbol on the watchlist to `symbols`."""
 
 
 class Config(Table):
