@@ -41,7 +41,9 @@ class Network(torch.nn.Module):
         table = self.encoder.get_input_embeddings().weight.detach()
         self.tokenizer, table = fold_vocabulary(self.tokenizer, table, texts, size)
         self.tokenizer.enable_truncation(max_tokens)
-        self.encoder.set_input_embeddings(torch.nn.Embedding.from_pretrained(table, freeze=False))
+        self.encoder.set_input_embeddings(
+            torch.nn.Embedding(len(table), table.shape[1], _weight=table)
+        )
         self.encoder.config.vocab_size = len(table)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:

@@ -1,0 +1,86 @@
+"""A loaded model with its thresholds: text in, verdicts out."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass, replace
+
+from pipeline.config import Model
+from pipeline.errors import ModelError
+from pipeline.labelling.decision import FINANCE, Floats, probabilities, verdicts
+from pipeline.labelling.folder import EMBEDDED, Calibration
+from pipeline.labelling.runtime import Runtime
+from pipeline.records import Label, Verdict
+
+_KNOWN_GOOD = "Shares rise after a strong quarter"
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: str
+    weights: str
+    """A hash of the weights."""
+    calibration: Calibration
+    logits: Callable[[Sequence[str]], Floats]
+
+    @property
+    def identity(self) -> str:
+        """The `model` column: it changes with the weights and with any threshold."""
+        described = f"{self.weights}{[float(value) for value in astuple(self.calibration)]}"
+        return f"{self.name}-{hashlib.sha256(described.encode()).hexdigest()[:8]}"
+
+    def _classify(self, texts: Sequence[str]) -> list[Verdict]:
+        return verdicts(probabilities(self.logits(texts), self.calibration), self.calibration)
+
+    def check(self) -> None:
+        """Raise `ModelError` unless the model can read an ordinary headline."""
+        try:
+            [verdict] = self._classify([_KNOWN_GOOD])
+        except Exception as error:
+            raise ModelError(f"The model {self.name} fails on plain text: {error}") from error
+        if verdict.label is Label.UNREADABLE:
+            raise ModelError(f"The model {self.name} gives no probabilities for plain text.")
+
+    def _isolate(self, texts: Sequence[str]) -> list[Verdict]:
+        try:
+            return self._classify(texts)
+        except Exception:  # runtimes raise their own kinds, and any of them may be one text's doing
+            self.check()
+        if len(texts) == 1:
+            return [Verdict(Label.UNREADABLE)]
+        half = len(texts) // 2
+        return self._isolate(texts[:half]) + self._isolate(texts[half:])
+
+    def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        """One verdict a text. A text that makes the model fail is unreadable, and harms no other.
+
+        Raises `ModelError` where the fault is the model's own.
+        """
+        found = self._isolate(texts) if texts else []
+        if any(verdict.label is Label.UNREADABLE for verdict in found):
+            self.check()
+        return found
+
+
+def load_classifier(settings: Model) -> Classifier:
+    runtime = Runtime(settings.path or EMBEDDED)
+    manifest = runtime.manifest
+    weights = "".join(manifest.checksums.values())
+    classifier = Classifier(manifest.name, weights, manifest.calibration, runtime.logits)
+    if settings.sentiment:
+        from pipeline.labelling.checkpoint import Checkpoint  # imports torch
+
+        checkpoint = Checkpoint(settings.sentiment)
+
+        def logits(texts: Sequence[str]) -> Floats:
+            ours = runtime.logits(texts)
+            ours[:, :FINANCE] = checkpoint.logits(texts)
+            return ours
+
+        # Our temperature, margin and risk threshold were fitted to our own sentiment head.
+        calibration = Calibration(
+            topic_temperature=manifest.calibration.topic_temperature,
+            topic_threshold=manifest.calibration.topic_threshold,
+        )
+        classifier = Classifier(checkpoint.name, weights + checkpoint.weights, calibration, logits)
+    chosen = settings.model_dump(exclude={"path", "sentiment"}, exclude_none=True)
+    return replace(classifier, calibration=replace(classifier.calibration, **chosen))

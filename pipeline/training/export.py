@@ -1,0 +1,46 @@
+"""Between a torch network and a model folder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModel
+
+from pipeline.labelling.folder import (
+    TOKENIZER,
+    WEIGHTS,
+    Manifest,
+    checksum,
+    read_manifest,
+    verified,
+)
+from pipeline.training.graph import read_graph, write_graph
+from pipeline.training.network import Network
+
+_RANGE_TEXTS = 1024
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    return {name: checksum(folder / name) for name in (WEIGHTS, TOKENIZER)}
+
+
+def save_network(
+    network: Network, texts: Sequence[str], folder: Path, name: str, base: str
+) -> None:
+    """Write an uncalibrated model folder. `texts` should be typical of what it will read."""
+    folder.mkdir(parents=True, exist_ok=True)
+    sample = np.random.default_rng(0).permutation(len(texts))[:_RANGE_TEXTS]
+    write_graph(network, [texts[i] for i in sample], folder / WEIGHTS)
+    network.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    Manifest(name, base, network.encoder.config.to_diff_dict(), checksums(folder)).write(folder)
+
+
+def load_network(folder: Path) -> Network:
+    manifest = read_manifest(folder)
+    encoder = AutoModel.from_config(
+        AutoConfig.for_model(**manifest.encoder), add_pooling_layer=False
+    )
+    network = Network(encoder, Tokenizer.from_file(str(verified(folder, TOKENIZER, manifest))))
+    read_graph(verified(folder, WEIGHTS, manifest), network)
+    return network
