@@ -162,3 +162,16 @@ class Review:
     """What the model said when the person looked."""
     random: bool
     """It was drawn at random, so it is fit to measure by."""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A headline to alert about."""
+
+    id: int
+    title: str
+    url: str | None
+    source: str
+    label: Label
+    risk: bool
+    symbols: tuple[str, ...]
