@@ -2,10 +2,28 @@
 
 import os
 import sys
+from typing import Annotated
 
 import typer
 
+from pipeline import __version__
+from pipeline.cli import archive, feeds, label, model, results, run, setup, status, upkeep
 from pipeline.errors import NewsvaneError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"newsvane {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def _app() -> typer.Typer:
@@ -16,16 +34,40 @@ def _app() -> typer.Typer:
         pretty_exceptions_enable=False,  # its tracebacks show local values, secrets among them
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)
-    # Commands, one line each.
+    app.callback()(_options)
+    for command in (
+        run.run,
+        run.demo,
+        setup.init,
+        setup.check,
+        status.status,
+        label.label,
+        results.results,
+    ):
+        app.command()(command)
+    app.command("import")(archive.import_archive)
+    for upkeep_command in (
+        upkeep.relabel,
+        upkeep.correct,
+        upkeep.backup,
+        upkeep.prune,
+        upkeep.copy_from,
+    ):
+        app.command()(upkeep_command)
+    app.add_typer(feeds.app, name="feeds")
+    app.add_typer(model.app, name="model")
     return app
 
 
 def main() -> None:
+    # Each would start a thread for every core of the host, whatever our share, and gain nothing.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     try:
         _app()()
     except NewsvaneError as error:
         print(f"newsvane: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        print(f"newsvane: {error}", file=sys.stderr)
+        sys.exit(1)

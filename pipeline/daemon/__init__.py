@@ -1,0 +1,1 @@
+"""The running service: what joins the feeds, the model and the store."""
