@@ -1,5 +1,8 @@
 """The errors that a user can act on. The command line prints them with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class NewsvaneError(Exception):
     """The work failed, for a cause that the message names."""
@@ -23,3 +26,13 @@ class StoreError(NewsvaneError):
 
 class StoreUnavailableError(StoreError):
     """The database is locked, full or out of reach. Nothing was written, and a retry may work."""
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Wrap imports that the plain install lacks, so that the error says what to install."""
+    try:
+        yield
+    except ImportError as error:
+        missing = f"This needs {error.name or error}, which comes with newsvane's {extra} extra."
+        raise InputError(f"{missing} In its checkout: pip install '.[{extra}]'") from None

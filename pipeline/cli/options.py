@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from pipeline import clock
+from pipeline.errors import InputError
 
 if TYPE_CHECKING:
     from pipeline.config import Model
+    from pipeline.training.examples import Example
 
 DEFAULT_CONFIG = Path("config.toml")
 
@@ -24,6 +26,11 @@ class RowFormat(StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSONL = "jsonl"
+
+
+class ReportFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
 
 
 def _moment(text: str) -> datetime:
@@ -73,3 +80,30 @@ def model_settings(config: Path | None, folder: Path | None = None) -> "Model":
     if config or DEFAULT_CONFIG.exists():
         return load_config(config or DEFAULT_CONFIG, needs_secrets=False).model
     return Model()
+
+
+DataFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--data",
+        metavar="FILE",
+        help="Labelled rows: CSV, JSON Lines, Excel, or a newsvane database.",
+    ),
+]
+FromDatabase = Annotated[
+    bool,
+    typer.Option(
+        "--from-database", help="Use the labels given by `correct` and on the review page."
+    ),
+]
+
+
+def chosen_examples(data: Path | None, from_database: bool, config: Path | None) -> "list[Example]":
+    from pipeline.config import load_config
+    from pipeline.training.examples import read_examples
+
+    if bool(data) == from_database:
+        raise InputError("Give either --data FILE or --from-database.")
+    return read_examples(
+        data or load_config(config or DEFAULT_CONFIG, needs_secrets=False).database
+    )

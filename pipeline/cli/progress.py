@@ -3,6 +3,9 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 def say(message: str) -> None:
@@ -23,3 +26,10 @@ def progress(
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(what, total=total)
         yield lambda done: bar.advance(task, done)
+
+
+def track(steps: list[T], what: str) -> Iterator[T]:
+    with progress(what, len(steps)) as advance:
+        for step in steps:
+            yield step
+            advance(1)

@@ -2,22 +2,16 @@
 
 import sys
 from datetime import datetime
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from pipeline import clock
-from pipeline.cli.options import DEFAULT_CONFIG, ConfigFile, moment_option
+from pipeline.cli.options import DEFAULT_CONFIG, ConfigFile, ReportFormat, moment_option
 from pipeline.errors import InputError
 
 if TYPE_CHECKING:
     from pipeline.store.health import Gap, Status
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 def _table(records: list[Any], *names: str) -> None:
@@ -60,7 +54,9 @@ def status(
     until: Annotated[
         datetime | None, moment_option("List gaps in coverage up to this time.")
     ] = None,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TABLE,
+    form: Annotated[
+        ReportFormat, typer.Option("--format", case_sensitive=False)
+    ] = ReportFormat.TABLE,
 ) -> None:
     """Show each feed's health, the backlog and the model. Exits 1 when unhealthy.
 
@@ -83,7 +79,7 @@ def status(
             if since or until
             else None
         )
-    if form is Format.JSON:
+    if form is ReportFormat.JSON:
         report = {"healthy": found.healthy, **vars(found), "never_matched": unmatched, "gaps": gaps}
         print(
             json.dumps(

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass, replace
 
 from pipeline.config import Model
 from pipeline.errors import ModelError
-from pipeline.labelling.decision import FINANCE, Floats, probabilities, verdicts
+from pipeline.labelling.decision import FINANCE, Floats, probabilities, readable_rows, verdicts
 from pipeline.labelling.folder import EMBEDDED, Calibration
 from pipeline.labelling.runtime import Runtime
 from pipeline.records import Label, Verdict
@@ -21,11 +21,14 @@ class Classifier:
     """A hash of the weights."""
     calibration: Calibration
     logits: Callable[[Sequence[str]], Floats]
+    sentiment_weights: str = ""
+    """A hash of the checkpoint that gives the sentiment, if another does."""
 
     @property
     def identity(self) -> str:
         """The `model` column: it changes with the weights and with any threshold."""
-        described = f"{self.weights}{[float(value) for value in astuple(self.calibration)]}"
+        thresholds = [float(value) for value in astuple(self.calibration)]
+        described = f"{self.weights}{self.sentiment_weights}{thresholds}"
         return f"{self.name}-{hashlib.sha256(described.encode()).hexdigest()[:8]}"
 
     def _classify(self, texts: Sequence[str]) -> list[Verdict]:
@@ -73,14 +76,15 @@ def load_classifier(settings: Model) -> Classifier:
 
         def logits(texts: Sequence[str]) -> Floats:
             ours = runtime.logits(texts)
-            ours[:, :FINANCE] = checkpoint.logits(texts)
+            readable = readable_rows(ours)
+            ours[readable, :FINANCE] = checkpoint.logits([texts[i] for i in readable])
             return ours
 
         # Our temperature, margin and risk threshold were fitted to our own sentiment head.
-        calibration = Calibration(
+        calibration = manifest.calibrations_for.get(checkpoint.weights) or Calibration(
             topic_temperature=manifest.calibration.topic_temperature,
             topic_threshold=manifest.calibration.topic_threshold,
         )
-        classifier = Classifier(checkpoint.name, weights + checkpoint.weights, calibration, logits)
+        classifier = Classifier(checkpoint.name, weights, calibration, logits, checkpoint.weights)
     chosen = settings.model_dump(exclude={"path", "sentiment"}, exclude_none=True)
     return replace(classifier, calibration=replace(classifier.calibration, **chosen))

@@ -14,6 +14,12 @@ LABELS = (*SENTIMENTS, Label.OFF_TOPIC, Label.UNREADABLE)
 NEGATIVE, NEUTRAL, POSITIVE, OFF_TOPIC, UNREADABLE = range(5)
 FINANCE = 3
 """The column of the topic's logit or probability, after the three sentiments."""
+CERTAIN = 20.0
+"""A logit whose probability is 1, to eight places."""
+
+
+def readable_rows(logits: Floats) -> list[int]:
+    return list(map(int, np.flatnonzero(~np.isnan(logits).any(axis=1))))
 
 
 def probabilities(logits: Floats, calibration: Calibration) -> Floats:

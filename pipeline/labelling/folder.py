@@ -37,6 +37,8 @@ class Manifest:
     """The transformers configuration, with which the weights load back into torch."""
     checksums: dict[str, str]
     calibration: Calibration = field(default_factory=Calibration)
+    calibrations_for: dict[str, Calibration] = field(default_factory=dict)
+    """For other checkpoints behind this filter, by a hash of their weights."""
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:
@@ -61,10 +63,14 @@ def read_manifest(folder: Path) -> Manifest:
         fields = json.loads(path.read_bytes())
         if fields["format"] > FORMAT:
             raise ModelError(f"{folder} comes from a newer newsvane. Upgrade to use it.")
-        return Manifest(**{**fields, "calibration": Calibration(**fields["calibration"])})
+        others = {
+            key: Calibration(**values) for key, values in fields.pop("calibrations_for", {}).items()
+        }
+        own = Calibration(**fields.pop("calibration"))
+        return Manifest(**fields, calibration=own, calibrations_for=others)
     except OSError as error:
         raise damaged(path, f"{error.strerror}") from None
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise damaged(path, "this file is damaged") from None
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import IO, Any
 
-from pipeline.errors import InputError
+from pipeline.errors import needing_extra
 
 Batches = Iterable[Sequence[Sequence[Any]]]
 Columns = Mapping[str, type]
@@ -95,11 +95,9 @@ def write_jsonl(out: IO[str], columns: Columns, batches: Batches) -> None:
 
 
 def write_parquet(out: IO[bytes], columns: Columns, batches: Batches) -> None:
-    try:
+    with needing_extra("parquet"):
         import pyarrow
         import pyarrow.parquet
-    except ImportError:
-        raise InputError("Parquet needs the parquet extra: pip install '.[parquet]'") from None
 
     kinds = {int: "int64", float: "float64", str: "string", bool: "bool"}
     schema = pyarrow.schema(

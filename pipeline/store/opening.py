@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import QueuePool, create_engine, exc, inspect, make_url
 
 from pipeline.bundled import bundled
-from pipeline.errors import InputError, StoreError
+from pipeline.errors import InputError, StoreError, needing_extra
 from pipeline.store.database import Store
 from pipeline.store.schema import REVISION
 
@@ -65,10 +65,8 @@ def _postgresql(database: str, patience: float) -> Store:
         " -c idle_in_transaction_session_timeout=30000"
     )
     timeouts = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "keepalives_idle": 30}
-    try:
+    with needing_extra("postgres"):
         engine = create_engine(url, connect_args={"options": options, **timeouts}, max_overflow=-1)
-    except ImportError:
-        raise InputError("PostgreSQL needs the postgres extra: pip install '.[postgres]'") from None
     return Store(engine, f"postgresql://{url.host or ''}/{url.database or ''}", None, patience)
 
 

@@ -37,6 +37,15 @@ class Example:
     """False for a correction that someone picked out, which would bias a measure."""
 
 
+def texts_of(examples: Sequence[Example]) -> list[str]:
+    return [example.text for example in examples]
+
+
+def is_topical(examples: Sequence[Example]) -> bool:
+    """Whether the labels speak of topic. A set with no off-topic row does not."""
+    return any(example.label is Label.OFF_TOPIC for example in examples)
+
+
 def _labelled(rows: Sequence[Row]) -> list[Example]:
     # 0, 1 and 2 mean different things in each data set; only -1, 0 and 1 are plain.
     signed = _SIGNED if any(row["label"] == "-1" for row in rows) else {}

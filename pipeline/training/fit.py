@@ -12,27 +12,15 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from pipeline.training.lessons import Lessons
 from pipeline.training.network import Network
-from pipeline.training.settings import Fitting
+from pipeline.training.recipe import Fitting
 
 _CHECKPOINT_SECONDS = 120
 _BATCHES_SORTED_TOGETHER = 100
 _STEPS_BETWEEN_AVERAGES = 10
 
 Batch = NDArray[np.int64]
-
-
-@dataclass(frozen=True)
-class Lessons:
-    """What the network is to learn, one row a text."""
-
-    texts: list[str]
-    sentiment: NDArray[np.float32]
-    """Three probabilities times the row's weight; all zero where there is no sentiment."""
-    finance: NDArray[np.float32]
-    """The probability that the row is on topic; NaN where that is unknown."""
-    repeat: NDArray[np.float32]
-    """How often the row is seen in an epoch, on average."""
 
 
 @dataclass

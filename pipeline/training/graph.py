@@ -15,7 +15,6 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from pipeline.errors import InputError
 from pipeline.training.network import Network
 
 Array = NDArray[Any]
@@ -27,15 +26,6 @@ _SMOOTHING = 0.7
 _WORDS = "encoder.embeddings.word_embeddings"
 _POSITIONS = "encoder.embeddings.position_embeddings.weight"
 _TYPES = "encoder.embeddings.token_type_embeddings.weight"
-
-
-def check_exportable(network: Network) -> None:
-    config = network.encoder.config
-    if config.model_type not in {"bert", "roberta", "xlm-roberta"} or config.hidden_act != "gelu":
-        raise InputError(
-            f"The base is a {config.model_type} model. Choose a BERT, RoBERTa or XLM-R checkpoint, "
-            "or MiniLM, which has BERT's shape."
-        )
 
 
 def _input_ranges(network: Network, texts: Sequence[str]) -> dict[str, tuple[Array, Array]]:
@@ -52,7 +42,7 @@ def _input_ranges(network: Network, texts: Sequence[str]) -> dict[str, tuple[Arr
 
     linear = [(n, m) for n, m in network.named_modules() if isinstance(m, torch.nn.Linear)]
     hooks = [module.register_forward_pre_hook(watch(name)) for name, module in linear]
-    network.logits(texts)
+    network.embeddings(texts)
     for hook in hooks:
         hook.remove()
     return ranges

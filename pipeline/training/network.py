@@ -5,12 +5,16 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer
 
+from pipeline.errors import InputError
+from pipeline.labelling.decision import CERTAIN, FINANCE
+from pipeline.labelling.runtime import tokenizable
 from pipeline.training.vocabulary import fold_vocabulary
 
+_FAMILIES = {"bert", "roberta", "xlm-roberta"}
 _SCORING_BATCH = 64
 
 
@@ -24,16 +28,42 @@ class Network(torch.nn.Module):
         self.head = torch.nn.Linear(encoder.config.hidden_size, 4)
 
     @classmethod
-    def from_checkpoint(cls, name: str, *, max_tokens: int, layers: int | None = None) -> "Network":
-        """Start from a Hugging Face checkpoint, keeping its first `layers` layers."""
-        encoder = AutoModel.from_pretrained(name, add_pooling_layer=False)
-        if layers:
-            encoder.encoder.layer = encoder.encoder.layer[:layers]
-            encoder.config.num_hidden_layers = len(encoder.encoder.layer)
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
+    def from_checkpoint(cls, name: str, *, max_tokens: int) -> "Network":
+        """Start from a Hugging Face checkpoint, with an untrained head."""
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.model_type not in _FAMILIES or config.hidden_act != "gelu":
+                raise InputError(
+                    f"{name} is a {config.model_type} model. Choose a BERT, RoBERTa or XLM-R base, "
+                    "or MiniLM, which has BERT's shape."
+                )
+            encoder = transformers.AutoModel.from_pretrained(
+                name, add_pooling_layer=False, dtype=torch.float32
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"The base {name} cannot be loaded: {str(error).splitlines()[0]}"
+            ) from None
         tokenizer.no_padding()
         tokenizer.enable_truncation(max_tokens)
         return cls(encoder, tokenizer)
+
+    def keep_layers(self, count: int) -> None:
+        self.encoder.encoder.layer = self.encoder.encoder.layer[:count]
+        self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
+
+    def freeze_below(self, top_layers: int) -> None:
+        """Leave only the last `top_layers` layers and the head to learn."""
+        self.encoder.requires_grad_(False)
+        self.encoder.encoder.layer[-top_layers:].requires_grad_(True)
+
+    @torch.no_grad()
+    def open_filter(self) -> None:
+        """Make every text count as finance."""
+        self.head.weight[FINANCE], self.head.bias[FINANCE] = 0, CERTAIN
 
     def shrink_vocabulary(self, texts: Sequence[str], size: int) -> None:
         """Make the tokenizer caseless and keep the `size` pieces that serve `texts` best."""
@@ -47,7 +77,7 @@ class Network(torch.nn.Module):
         self.encoder.config.vocab_size = len(table)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return [row.ids for row in self.tokenizer.encode_batch_fast(list(texts))]
+        return [row.ids for row in self.tokenizer.encode_batch_fast(list(map(tokenizable, texts)))]
 
     def embed(self, rows: Sequence[list[int]]) -> torch.Tensor:
         """The mean of each row's token vectors."""
@@ -67,13 +97,18 @@ class Network(torch.nn.Module):
         return logits
 
     @torch.no_grad()
-    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Score `texts` with dropout off."""
+    def embeddings(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Embed `texts` with dropout off."""
         self.eval()
         rows = self.tokenize(texts)
         order = np.argsort([len(row) for row in rows])
-        logits = np.empty((len(rows), 4), np.float32)
+        embeddings = np.empty((len(rows), self.head.in_features), np.float32)
         for start in range(0, len(rows), _SCORING_BATCH):
             batch = order[start : start + _SCORING_BATCH]
-            logits[batch] = self([rows[i] for i in batch]).cpu().numpy()
-        return logits
+            embeddings[batch] = self.embed([rows[i] for i in batch]).cpu().numpy()
+        return embeddings
+
+    @torch.no_grad()
+    def logits(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        embeddings = torch.from_numpy(self.embeddings(texts)).to(self.head.weight.device)
+        return np.asarray(self.head(embeddings).cpu().numpy())

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.errors import InputError
+from pipeline.errors import InputError, needing_extra
 from pipeline.headlines.text import title_key
 from pipeline.training.examples import Example
 
@@ -35,7 +35,8 @@ def _families(examples: Sequence[Example]) -> list[list[int]]:
 
 def folds(examples: Sequence[Example], count: int, seed: int = 0) -> list[tuple[Indices, Indices]]:
     """For each of `count` folds, the indices to fit on and those held out."""
-    from sklearn.model_selection import StratifiedGroupKFold
+    with needing_extra("evaluate"):
+        from sklearn.model_selection import StratifiedGroupKFold
 
     families = _families(examples)
     labels = [example.label for example in examples]
