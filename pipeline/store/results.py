@@ -10,7 +10,7 @@ from sqlalchemy import Row, Select, exists, null, select
 
 from pipeline.records import Label, Role
 from pipeline.store.database import Store
-from pipeline.store.schema import counters, label_history, mentions
+from pipeline.store.schema import counters, feeds, headlines, label_history, mentions
 from pipeline.store.search import matching
 
 _ROWS_A_FETCH = 2000
@@ -29,10 +29,21 @@ class Filter:
     search: str | None = None
     stories: bool = False
     """Keep only the first matching headline of each story."""
+    watched: bool = False
+    """Keep only headlines that are about some holding."""
 
 
-def _conditions(store: Store, wanted: Filter, rows: Any, *, scattered: bool) -> Iterator[Any]:
-    """What `wanted` asks of `rows`. With `scattered`, those are a few rows found another way."""
+def conditions(
+    store: Store, wanted: Filter, rows: Any, *, scattered: bool, among: range | None = None
+) -> Iterator[Any]:
+    """What `wanted` asks of `rows`.
+
+    With `scattered`, those are a few rows found another way. With `among`, only headlines with
+    those ids match, and no index is read outside them.
+    """
+    # Adding zero to a column keeps the planner off its index, which here would be the long way.
+    headline_id = rows.c.headline_id + 0 if scattered else rows.c.headline_id
+    seen = rows.c.first_seen_epoch if among is None else rows.c.first_seen_epoch + 0
     if wanted.as_of:
         yield rows.c.labelled_at <= wanted.as_of
         yield rows.c.superseded_at.is_(None) | (rows.c.superseded_at > wanted.as_of)
@@ -40,32 +51,44 @@ def _conditions(store: Store, wanted: Filter, rows: Any, *, scattered: bool) -> 
         yield rows.c.superseded_at.is_(None)
     if wanted.since or wanted.until:
         # With both bounds, the planner trusts the index to narrow the rows.
-        yield rows.c.first_seen_epoch >= (int(wanted.since.timestamp()) if wanted.since else 0)
-        yield rows.c.first_seen_epoch < (int(wanted.until.timestamp()) if wanted.until else 2**62)
+        yield seen >= (int(wanted.since.timestamp()) if wanted.since else 0)
+        yield seen < (int(wanted.until.timestamp()) if wanted.until else 2**62)
     if wanted.labels:
         yield rows.c.label.in_(wanted.labels)
-    if wanted.feeds:
-        yield rows.c.feed.in_(wanted.feeds)
     if wanted.risk:
         yield rows.c.risk
-    # Adding zero keeps the planner from walking the whole list for each of those few rows.
-    headline_id = rows.c.headline_id + 0 if scattered else rows.c.headline_id
-    if wanted.symbols:
-        about = select(mentions.c.headline_id).where(
-            mentions.c.symbol.in_(wanted.symbols), mentions.c.role == Role.SUBJECT
-        )
-        yield headline_id.in_(
-            about.where(mentions.c.matched_at <= wanted.as_of) if wanted.as_of else about
-        )
+    lists = list(_headline_lists(store, wanted))
+    if among is None:
+        if wanted.feeds:
+            yield rows.c.feed.in_(wanted.feeds)
+    else:
+        if wanted.feeds:
+            named = select(feeds.c.id).where(feeds.c.name.in_(wanted.feeds))
+            lists.append(select(headlines.c.id).where(headlines.c.feed_id.in_(named)))
+        lists = [
+            ids.where(ids.selected_columns[0].between(among.start, among.stop - 1)) for ids in lists
+        ]
+        if not lists:
+            yield headline_id.between(among.start, among.stop - 1)
+    yield from (headline_id.in_(ids) for ids in lists)
+
+
+def _headline_lists(store: Store, wanted: Filter) -> Iterator[Select[Any]]:
+    """Lists of ids, in all of which a headline must be."""
+    if wanted.symbols or wanted.watched:
+        about = select(mentions.c.headline_id).where(mentions.c.role == Role.SUBJECT)
+        if wanted.symbols:
+            about = about.where(mentions.c.symbol.in_(wanted.symbols))
+        yield about.where(mentions.c.matched_at <= wanted.as_of) if wanted.as_of else about
     if wanted.search is not None:
-        yield headline_id.in_(matching(store.engine.dialect.name, wanted.search))
+        yield matching(store.engine.dialect.name, wanted.search)
 
 
 def matching_rows(store: Store, wanted: Filter) -> Select[Any]:
     """The rows of `label_history` that `wanted` keeps, in no order."""
     # That a label would be superseded was not known while it held.
     columns = [null().label(c.name) if c.name == "superseded_at" else c for c in label_history.c]
-    query = select(*columns).where(*_conditions(store, wanted, label_history, scattered=False))
+    query = select(*columns).where(*conditions(store, wanted, label_history, scattered=False))
     if not wanted.stories:
         return query
     earlier = label_history.alias("earlier")
@@ -73,7 +96,7 @@ def matching_rows(store: Store, wanted: Filter) -> Select[Any]:
         ~exists().where(
             earlier.c.story_id == label_history.c.story_id,
             earlier.c.headline_id + 0 < label_history.c.headline_id,
-            *_conditions(store, wanted, earlier, scattered=True),
+            *conditions(store, wanted, earlier, scattered=True),
         )
     )
 
