@@ -106,7 +106,7 @@ class Server(ThreadingHTTPServer):
 
         `body` may be a function, which takes a `Request` and returns a body or a `Reply`.
         """
-        path = path if path.startswith("/") else f"/{path}"
+        path = path if path.startswith(("/", "http:")) else f"/{path}"  # a proxy gets whole URLs
         self._routes[path] = Reply(body, status, headers or {})
         return self.url + path
 

@@ -4,6 +4,7 @@ Each has an httpx transport to itself. A shared client scans all its connections
 request, logs whole URLs, hoards cookies and reads the bodies of redirects.
 """
 
+import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,11 +13,13 @@ from urllib import request as environment
 import anyio
 import httpx
 
+from pipeline.errors import InputError
 from pipeline.feeds.limits import FeedError
 
 _MOST_IDLE = 32
 _IDLE_SECONDS = 30.0
 _ONE = httpx.Limits(max_connections=1, keepalive_expiry=_IDLE_SECONDS)
+_THIS_MACHINE = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 
 Host = tuple[str, int]
 Origin = tuple[str, Host]
@@ -37,14 +40,19 @@ async def _close(transport: httpx.AsyncHTTPTransport) -> None:
 
 class Connections:
     def __init__(self) -> None:
-        self._tls = httpx.create_ssl_context()
+        try:
+            self._tls = httpx.create_ssl_context()
+        except OSError as error:
+            raise InputError(f"SSL_CERT_FILE cannot be used: {error.strerror}.") from None
         self._proxies = environment.getproxies_environment()
         self._idle: list[tuple[Origin, float, httpx.AsyncHTTPTransport]] = []
 
     def proxy_for(self, url: httpx.URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        host = "{}:{}".format(*host_of(url))
-        if not proxy or environment.proxy_bypass_environment(host, self._proxies):  # type: ignore[attr-defined]
+        if not proxy or _THIS_MACHINE.fullmatch(url.host):  # a proxy's loopback is not ours
+            return None
+        exempt = environment.proxy_bypass_environment  # type: ignore[attr-defined]
+        if exempt("{}:{}".format(*host_of(url)), self._proxies):
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 

@@ -14,7 +14,9 @@ LONGEST_DATE = 100
 _RFC_822 = re.compile(
     r"(?:\w{3}, )?(\d\d?) (\w{3}) (\d{4}) (\d\d:\d\d(?::\d\d)?) (?:GMT|UTC|([+-]\d\d[0-5]\d))"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?[0-5]\d)?)?")
+_ISO = re.compile(
+    r"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*|\d{8}T\d{4,6})(?:Z|[+-]\d\d:?[0-5]\d)?|\d{4}-\d\d-\d\d"
+)
 _NUMBER = re.compile(r"(\d+)(?:[.,]\d+)?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})([./-]) ?(\d\d?)\2 ?(\d\d?)(?!\d)(?:t(?=\d))?")
@@ -100,7 +102,7 @@ def _from_words(text: str, local: tzinfo, day_first: bool | None) -> datetime:
     """Every word must be accounted for: dateutil alone fills gaps from today's date."""
     if region := _REGION.search(text):
         text, local = text[: region.start()], ZoneInfo(region[1])
-    text = fold(text).replace("−", "-")
+    text = fold(text).replace("−", "-").replace(" oo", " am").replace(" os", " pm")  # ÖÖ, ÖS
     if weekday := _WEEKDAY.match(text):
         text = text[weekday.end() :]
     day, text = _take_numeric_day(text, day_first)
@@ -120,7 +122,7 @@ def _from_words(text: str, local: tzinfo, day_first: bool | None) -> datetime:
 def _read(text: str, local: tzinfo, day_first: bool | None) -> datetime:
     if (rfc := _RFC_822.fullmatch(text)) and (month := MONTHS.get(rfc[2].lower())):
         return datetime.fromisoformat(f"{rfc[3]}-{month:02}-{rfc[1]:0>2}T{rfc[4]}{rfc[5] or 'Z'}")
-    if _ISO.fullmatch(text) or re.fullmatch(r"\d{8}T\d{4,6}(?:Z|[+-]\d{4})?", text):
+    if _ISO.fullmatch(text):
         return datetime.fromisoformat(text)
     if number := _NUMBER.fullmatch(text):
         return _from_number(text, len(number[1]))

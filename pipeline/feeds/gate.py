@@ -6,17 +6,18 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from statistics import median_low
 
-_LEAST_PATIENCE = 0.025
+_LEAST_PATIENCE = 0.01
 _TIMES_USUAL = 3
 _MOST_STRETCH = 4
+_HASTE = 8
 
 
 class Gate:
     """Lets `size` requests in at once, and up to `ceiling` counting those that have stalled.
 
     A request stalls after `patience` seconds, or a few times that where answers are usually
-    slow. The more are stalled, the sooner the next one does, so that a hundred hung feeds hold
-    up the queue little longer than four.
+    slow. With each gateful that is stalled the next stalls much sooner, so that a hundred hung
+    feeds hold up the queue little longer than four.
     """
 
     def __init__(self, size: int, ceiling: int, patience: float) -> None:
@@ -24,11 +25,13 @@ class Gate:
         self.stalled = 0
         self.durations: deque[float] = deque([0.0], maxlen=9)
         self._all = asyncio.Semaphore(max(size, ceiling))
+        self._size = size
         self._patience = patience
 
     def patience(self) -> float:
         slow = min(_TIMES_USUAL * median_low(self.durations), _MOST_STRETCH * self._patience)
-        return max(max(slow, self._patience) / (1 + self.stalled), _LEAST_PATIENCE)
+        haste: int = _HASTE ** (self.stalled // self._size)
+        return max(max(slow, self._patience) / haste, _LEAST_PATIENCE)
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator["Place"]:

@@ -29,6 +29,7 @@ class Links:
         """An http or https address, or None. `bases` are the xml:base values, outermost first."""
         if not link or len(link) > MAX_URL:
             return None
+        link = link.replace("&amp;", "&")  # escaped twice
         with suppress(ValueError):
             if _PLAIN.fullmatch(link):
                 return self._secrets.safe_link(link, resolved=False)
@@ -49,7 +50,7 @@ class Links:
             link = attributes_of(tag[1])
             if not _FEED_TYPE.match(link.get(b"type", b"")):
                 continue
-            href = link.get(b"href", b"").decode(errors="ignore").replace("&amp;", "&")
+            href = link.get(b"href", b"").decode(errors="ignore")
             if address := self.whole(href):
                 parts = urlsplit(address)
                 query = [

@@ -15,7 +15,7 @@ _ATTRIBUTE = re.compile(rb"""\s([\w:.-]{1,64})\s{0,9}=\s{0,9}(?:"([^"]*)"|'([^']
 _DECLARATION = re.compile(rb"""<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*)|'([^']*))""")
 _NAMED = re.compile(rb"&([\w.-]{1,32});")
 _AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)(?:#(\d{1,7});|#x([\da-fA-F]{1,6});)?")
-_MOST_UNCLOSED = 8
+_MOST_ASTRAY = 16
 
 
 def flattened(document: bytes) -> bytes:
@@ -38,22 +38,19 @@ def flattened(document: bytes) -> bytes:
 def children(inside: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
     """The lower-case name, the attributes and the content of each outermost element."""
     lowered = inside.lower()
-    position = unclosed = 0
+    position = astray = 0
     while start := _START.search(lowered, position):
         name, position = start[1], start.end()
         attributes = inside[start.end(1) : position - 1]
         if attributes.endswith(b"/"):
             yield name, attributes[:-1], b""
             continue
-        end = -1
-        if unclosed < _MOST_UNCLOSED:  # each costs a search to the end
-            end = lowered.find(b"</%b>" % name, position)
-            if end < 0:
-                end = lowered.find(b"</" + name, position)
-        if end < 0:
-            unclosed += 1
-            end = lowered.find(b"<", position)
-            end = end if end >= 0 else len(lowered)
+        end = lowered.find(b"</" + name, position) if astray < _MOST_ASTRAY else -1
+        if end < 0 or lowered[end + len(name) + 2 : end + len(name) + 3].strip() not in {b">", b""}:
+            astray += 1  # each can cost a search to the end
+            end = lowered.find(b"</%b>" % name, end) if end >= 0 else -1
+        if end < 0 and (end := lowered.find(b"<", position)) < 0:
+            end = len(lowered)
         yield name, attributes, inside[position:end]
         position = end
 
@@ -95,4 +92,4 @@ def as_text(content: bytes, entities: dict[bytes, bytes]) -> bytes:
     if b"&" in text:
         text = _AMPERSAND.sub(_mended_reference, text)
     text = text.replace(b"\x02", b"&amp;").replace(b"\x01", b"&lt;").replace(b"<", b"&lt;")
-    return text.replace(b">", b"&gt;").replace(b'"', b"&quot;")
+    return text.replace(b'"', b"&quot;")

@@ -8,7 +8,14 @@ from pipeline.feeds.formats import Document, Item, read_document, to_utf8
 from pipeline.feeds.keys import Secrets
 from pipeline.feeds.limits import FeedError
 from pipeline.feeds.links import Links
-from pipeline.feeds.titles import clean_title, excerpt, one_line, shortened, without_publisher
+from pipeline.feeds.titles import (
+    clean_title,
+    excerpt,
+    one_line,
+    shared_mend,
+    shortened,
+    without_publisher,
+)
 from pipeline.records import Entry
 
 _WEB_PAGE = re.compile(rb"<(?:!doctype html|html|head|body|meta|script|h1|div|p)\b", re.IGNORECASE)
@@ -37,16 +44,17 @@ class _Cleaner:
     def __init__(self, feed: Feed, document: Document, links: Links, secrets: Secrets) -> None:
         self.zone, self.base, self.links = feed.timezone, document.base, links
         self.hidden = secrets.hidden_in_text
+        self.mend = shared_mend(item.title for item in document.items)
         self.publisher = self.name(_without_date(document.title))
         declared = _PRIMARY_SUBTAG.match(document.language.strip().lower())
         self.language = feed.language or (declared[1] if declared else None)
         self.day_first = True if self.language == "tr" else None
 
     def name(self, raw: str) -> str:
-        return shortened(self.hidden(clean_title(raw)), _LONGEST_PUBLISHER).rstrip(" |-–—:")
+        return shortened(self.hidden(clean_title(self.mend(raw))), _LONGEST_PUBLISHER)
 
     def entry(self, item: Item) -> Entry | None:
-        title = self.hidden(clean_title(item.title) or excerpt(item.summary))
+        title = self.hidden(clean_title(self.mend(item.title)) or excerpt(self.mend(item.summary)))
         if not title:
             return None
         if source := item.source and self.name(item.source):
@@ -59,7 +67,7 @@ class _Cleaner:
             title=title,
             url=self.links.whole(item.link, self.base, item.base),
             guid=self.hidden(one_line(item.guid)) or None,
-            publisher=source or self.publisher or None,
+            publisher=(source or self.publisher).rstrip(" |-–—:") or None,
             language=self.language,
             published_at=moment,
             published_raw=unread[:LONGEST_DATE] or None,

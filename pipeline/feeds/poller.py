@@ -27,6 +27,7 @@ _AT_ONCE = 16
 _CEILING = 512
 _HOST_CEILING = 256
 _BODY_IN_MEMORY = 2**18
+_HUGE_BODY = 2**20
 _LOOKUP_THREADS = 128
 
 
@@ -51,8 +52,9 @@ class Poller:
         self._hosts: dict[Host, Gate] = defaultdict(
             lambda: Gate(polling.per_host, _HOST_CEILING, patience=0.75)
         )
-        # A second thread lets small feeds pass a huge one. More would only hold more in memory.
-        self._parsers = ThreadPoolExecutor(2, "parse")
+        # Huge documents take turns on their own thread, which bounds memory and lets the rest by.
+        self._parser = ThreadPoolExecutor(1, "parse")
+        self._huge_parser = ThreadPoolExecutor(1, "parse-huge")
 
     async def __aenter__(self) -> Self:
         # Names are looked up on the loop's default threads, and six dead ones would take them all.
@@ -60,7 +62,8 @@ class Poller:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._parsers.shutdown(wait=False, cancel_futures=True)
+        for parser in (self._parser, self._huge_parser):
+            parser.shutdown(wait=False, cancel_futures=True)
         await self._fetcher.close()
 
     async def poll(self, feed: Feed, validators: Validators, now: datetime) -> Answer | Failure:
@@ -87,6 +90,10 @@ class Poller:
                 )
                 if download.body_hash == known.body_hash:
                     return Answer(validators)
+                parser = self._parser
+                if body.tell() > _HUGE_BODY:
+                    parser = self._huge_parser
+                    overall.leave()
                 return await asyncio.get_running_loop().run_in_executor(
-                    self._parsers, _read, body, feed, download, validators
+                    parser, _read, body, feed, download, validators
                 )

@@ -90,7 +90,7 @@ class Roster:
         self._text = self._text.removesuffix(bare) + edited
 
     def add(self, subscriptions: Iterable[Subscription]) -> Additions:
-        forms = (os.path.expandvars, public_url)
+        forms = (os.path.expandvars, public_url)  # the second is how an export has it
         known = {_identity(form(feed.url)) for feed in self.feeds for form in forms}
         taken, additions, tables = set(self.names), Additions(), []
         for feed in subscriptions:

@@ -2,15 +2,19 @@
 
 import html
 import re
+import sys
 import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from html.entities import html5
+from itertools import islice
 
 import ftfy
 
 from pipeline.feeds.limits import MAX_FIELD, MAX_TITLE
 from pipeline.headlines.text import fold
 
-_REFERENCE = re.compile(r"&(?:#([0-9]{1,7});?|#[xX]([0-9a-fA-F]{1,6});?|(\w{2,32};))")
+_REFERENCE = re.compile(r"&(?:#([0-9]{1,20});?|#[xX]([0-9a-fA-F]{1,20});?|(\w{2,32};))")
 _DEEPEST_ESCAPING = 5
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Joiners stay, since Persian and emoji need them.
@@ -33,14 +37,16 @@ _INLINE = re.compile(
 _OFTEN_UNCLOSED = re.compile("a|b|br|BR|div|em|font|hr|i|img|li|p|span|strong|u|ul|wbr")
 _TAIL = re.compile(" [-–—|] ")
 _LONGEST_EXCERPT = 200
+_SAMPLE = 20
 
 
 def _character(reference: re.Match[str]) -> str:
     if name := reference[3]:
         return html5.get(name, reference[0])
     number = int(reference[1]) if reference[1] else int(reference[2], 16)
-    # html.unescape would destroy the two halves of an emoji before they could be joined.
-    return chr(number) if 0xD800 <= number <= 0xDFFF else html.unescape(f"&#{number};")
+    if 0xD800 <= number <= 0xDFFF:  # half an emoji, which html.unescape would destroy
+        return chr(number)
+    return html.unescape(f"&#{number};") if 0 < number <= sys.maxunicode else ""
 
 
 def _unescaped(text: str) -> str:
@@ -94,6 +100,23 @@ def clean_title(raw: str) -> str:
     # Mojibake holds control characters and odd spaces, so it is mended before they go.
     text = one_line(ftfy.fix_encoding(text.lstrip()[: 4 * MAX_TITLE]))
     return shortened(unicodedata.normalize("NFC", text[: 2 * MAX_TITLE]), MAX_TITLE)
+
+
+def shared_mend(titles: Iterable[str]) -> Callable[[str], str]:
+    """Undoes the mojibake that a document's titles have in common.
+
+    One title is often too little for ftfy to judge by: it lets "geliÅŸme" pass.
+    """
+    foreign = (title[:MAX_TITLE] for title in titles if not title.isascii())
+    sample = "\n".join(islice(foreign, _SAMPLE))
+    plan = ftfy.fix_encoding_and_explain(sample, decode_inconsistent_utf8=False).explanation
+
+    def mend(text: str) -> str:
+        with suppress(UnicodeError):
+            text = str(ftfy.apply_plan(text, list(plan))) if plan else text
+        return text
+
+    return mend
 
 
 def excerpt(summary: str) -> str:

@@ -6,9 +6,9 @@ whole document to its lenient parser, which changes titles and can raise.
 """
 
 import re
-from itertools import chain, islice, pairwise
+from itertools import islice, zip_longest
 
-from pipeline.feeds.limits import MAX_ENTRIES, MAX_TAGS, FeedError, over_limit
+from pipeline.feeds.limits import MAX_BODY, MAX_ENTRIES, MAX_TAGS, FeedError, over_limit
 from pipeline.feeds.markup import as_text, attributes_of, children, declared_entities, flattened
 
 _ROOT = re.compile(rb"<((?:\w{1,32}:)?(?:rss|feed|rdf|channel|html))(\s[^<>]*)?>", re.IGNORECASE)
@@ -121,10 +121,11 @@ def trimmed(document: bytes) -> bytes | None:
     if not _is_whole(root, tail):
         raise FeedError("the document is cut short: it ends before the feed's closing tag")
     head = document[root.end() : tags[0].start()] if tags else b""
-    items = [
-        trimmer.item(tag[2] or b"", document[tag.end() : following and following.start()])
-        for tag, following in pairwise(chain(tags, [None]))
-        if tag and not tag[1]
-    ]
-    about = trimmer.head(head + tail, declared)
-    return b'<rss version="2.0"><channel>%b%b</channel></rss>' % (about, b"".join(items))
+    small = bytearray(b'<rss version="2.0"><channel>' + trimmer.head(head + tail, declared))
+    for tag, following in zip_longest(tags, tags[1:]):
+        if not tag[1]:
+            inside = document[tag.end() : following.start() if following else None]
+            small += trimmer.item(tag[2] or b"", inside)
+            if len(small) > MAX_BODY:
+                raise over_limit("bytes once its entities are expanded", MAX_BODY)
+    return bytes(small + b"</channel></rss>")
