@@ -13,8 +13,9 @@ from pipeline.headlines.words import Title, Usage, is_ordinary, usage, word_set
 T = TypeVar("T")
 
 _LEGAL = re.compile(
-    r"[ ,]+(?:inc|incorporated|corp|corporation|(?:& |and )?(?:co|company|cos)|ltd|limited|p\.?l\.?c"
-    r"|llc|l\.?p|n\.?v|s\.?a|s\.?p\.?a|ag|se|ab|asa|a/s|oyj|gmbh|sti|(?:t\.? ?)?a\.? ?[so]"
+    r"[ ,]+(?:inc|incorporated|corp|corporation|(?:& |and )?(?:co|company|cos)|ltd|limited"
+    r"|p\.?l\.?c|llc|l\.?p|n\.?v|s\.?a|s\.?p\.?a|ag|se|ab|asa|a/s|oyj|gmbh|sti"
+    r"|(?:t\.? ?)?a\.? ?[so]"
     r"|(?:turk )?anonim (?:sirketi|ortakligi)|(?:class|cl|series) [a-c]|-? ?[a-c]|(?:sp\w* )?ad[rs]"
     r"|(?:common|capital|ordinary) (?:stock|shares)|com|new|del|/\w+/?|\(.*\))\.?$|\.com$"
 )
@@ -105,9 +106,9 @@ class PhraseIndex(Generic[T]):
 
     def search(self, title: Title) -> Iterator[Hit[T]]:
         for start, word in enumerate(title.folded):
-            if word[:2] in self._prefixes or word[:1] in self._entries or word == "and":
-                if not title.is_suffix(start):
-                    yield from self._search_from(title, start)
+            begins = word[:2] in self._prefixes
+            if begins and not title.is_suffix(start):
+                yield from self._search_from(title, start)
 
     def _search_from(self, title: Title, start: int) -> Iterator[Hit[T]]:
         key = ""
@@ -134,10 +135,11 @@ class PhraseIndex(Generic[T]):
                 return
             hard = next((stem[:-1] + k for k, soft in _SOFTENED.items() if soft == stem[-1]), "")
             for form in (stem, hard) if ending[0] in "aeiu" else (stem,):
-                if form in self._entries and _inflects(form, ending, title):
-                    # "Garantisi" and "Metan" are words of their own; "Bankasının" is not.
-                    if key or not (is_ordinary(word) or is_ordinary(form)):
-                        yield form, ending
+                if form not in self._entries or not _inflects(form, ending, title):
+                    continue
+                # "Garantisi" and "Metan" are words of their own; "Bankasının" is not.
+                if key or not (is_ordinary(word) or is_ordinary(form)):
+                    yield form, ending
 
 
 def _fits(entry: _Entry[T], position: int, gap: str) -> bool:

@@ -9,7 +9,13 @@ OTHER_SENSES = (
     *("big apple", "apple growers", "apple farmers", "apple harvest", "apple orchard"),
     *("apple juice", "apple pie", "apple cider", "amazon rainforest", "amazon rain forest"),
     *("amazon deforestation", "amazon river", "amazon basin", "amazon jungle", "amazon forest"),
-    *("amazon fires", "amazon tribe", "amazon ormanları", "brazilian amazon", "brazil's amazon"),
+    *(
+        "amazon wildfires",
+        "amazon tribe",
+        "amazon ormanları",
+        "brazilian amazon",
+        "brazil's amazon",
+    ),
     *("delta variant", "delta varyantı", "niger delta", "mekong delta", "river delta"),
     *("shell company", "shell companies", "shell firms", "shell game", "meta analysis"),
     *("oracle of omaha", "alphabet soup", "price target", "golden visa"),
@@ -24,7 +30,7 @@ _OF_A_COMPANY = re.compile(
 _OF_A_COMPANY_TR = re.compile(
     r"(?:kar(?:i|ini|inda|lilig\w+)?|zarar(?:i|ini)?|bankasi\w*|holding|grubu\w*|ceo|bedel(?:li|siz)"
     r"|(?:hisse|bilanco|temettu|ciro|ceyre[kg]|magaza|market|sube|sendikasyon|tahvil|bono|ihrac"
-    r"|borclan|kredi|sermaye|istirak|satislar)\w*)$"
+    r"|borc|kredi|sermaye|istirak|satislar)\w*)$"
 )
 # A company's name seldom has these after it, and an ordinary noun often does.
 _AFTER_A_NOUN = word_set(
@@ -40,8 +46,8 @@ _BEFORE_A_NOUN = word_set(
 )
 _BEFORE_A_NAME = word_set(
     """why how is has does did can will should could as after while but when if and or vs versus at
-    from with against about like than buy sell buying selling buys sues fines probes downgrades
-    upgrades joins leaves says retailer rival giant maker &"""
+    from with against about in expect like than buy sell buying selling buys sues fines probes
+    downgrades upgrades joins leaves says retailer rival giant maker &"""
 )
 _VERBS = word_set(
     """to will may might could can would should must won did had just now still and & vs in on under
@@ -103,7 +109,8 @@ def _by_grammar(title: Title, start: int, stop: int) -> bool:
     if title.is_suffix(stop) and (title.turkish or title.before(start) not in _BEFORE_A_NOUN):
         return True
     if "-" in (title.gaps[start], title.gaps[stop]):
-        return title.folded[stop : stop + 1] in (["owned"], ["backed"], ["led"])
+        other = title.folded[stop if title.gaps[stop] == "-" else start - 1 :][:1]
+        return any(w in ("owned", "backed", "led") or usage(w) is Usage.NAME for w in other)
     return (_in_turkish if title.turkish else _in_english)(title, start, stop)
 
 
@@ -125,11 +132,12 @@ def _in_turkish(title: Title, start: int, stop: int) -> bool:
 def _in_a_list(title: Title, start: int, stop: int) -> bool:
     """Walmart, Target and Costco."""
     follows = title.gaps[start] == ", " and not is_ordinary(title.folded[start - 1])
+    second = stop + (title.after(stop) in ("and", "&"))
     leads = (
-        title.gaps[stop] == ", "
-        and stop < len(title.words)
-        and usage(title.folded[stop]) is Usage.NAME
-        and title.before(start) in ("", "for", "on", "of", *_BEFORE_A_NAME)
+        (title.gaps[stop] == ", " or second > stop)
+        and second < len(title.words)
+        and usage(title.folded[second]) is Usage.NAME
+        and title.before(start) in ("", "for", "on", "of", "to", *_BEFORE_A_NAME)
         and title.gaps[start] != ") "
     )
     return leads or (follows and start > 0 and title.after(stop) not in _AFTER_A_NOUN)
@@ -137,10 +145,10 @@ def _in_a_list(title: Title, start: int, stop: int) -> bool:
 
 def _in_english(title: Title, start: int, stop: int) -> bool:
     previous, following = title.before(start), title.after(stop)
-    if previous in _BEFORE_A_NOUN - _BEFORE_A_NAME:
-        return following in ("stock", "inc", "corp", "ceo", "store", "stores")
     if _in_a_list(title, start, stop):
         return True
+    if previous in _BEFORE_A_NOUN - _BEFORE_A_NAME:
+        return following in ("stock", "inc", "corp", "ceo", "store", "stores")
     mostly_a_name = usage(title.folded[start]) is Usage.BOTH
     opens = previous in _BEFORE_A_NAME or not (previous or title.gaps[start] == ") ")
     if start and title.folded[stop:] in (["cut"], ["cuts"], ["hike"], ["hikes"]):
@@ -153,7 +161,7 @@ def _in_english(title: Title, start: int, stop: int) -> bool:
         )
     if mostly_a_name or not opens:
         return mostly_a_name
-    if not following or not is_ordinary(following):
+    if previous in ("at", "from") or not following or not is_ordinary(following):
         return True
     return (
         following in _VERBS

@@ -30,20 +30,23 @@ _SAYS = _any(
     doubts explains touts highlights identifies reveals calls weighs_in sounds"""
 )
 _RATES = _any(
-    r"""(?:double.)?(?:down|up)grade[sd]? initiate[sd] reiterate[sd] recommends? likes loves favou?rs
-    prefers (?:(?:is|turns?|stays?|remains?|gets|goes)_)?(?:more_|less_)?(?:bullish|bearish)
+    r"""(?:double.)?(?:down|up)grade[sd]? initiate[sd] reiterate[sd] recommends? likes loves
+    favou?rs prefers
+    (?:(?:is|turns?|stays?|remains?|gets|goes)_)?(?:more_|less_)?(?:bullish|bearish)
     (?:is|turns?|stays?|remains?)_(?:cautious|upbeat|optimistic|positive|negative)_on"""
 )
 _CHANGES = _any(
     r"""raise[sd]? lifts? lifted hikes? boosts? bumps? ups increases? cuts? lowers? lowered trims?
     slash(?:es|ed)? reduces? drops revises? revamps resets? adjusts? updates? tweaks sets? keeps?
-    maintains? (?:re)?affirms? sticks stays starts resumes reinstates rates names picks adds removes puts
-    places gives has issues offers makes delivers sends backs moves doubles pushes delays unveils"""
+    maintains? (?:re)?affirms? sticks stays starts resumes reinstates rates names picks adds removes
+    puts places gives has issues offers makes delivers sends backs moves doubles pushes delays
+    unveils"""
 )
 A_CALL = re.compile(
     r"\b"
     + _any(
-        r"""price_targets? target_price pt (?:over|under|equal).?weight (?:out|under)perform ratings?
+        r"""price_targets? target_price pt (?:over|under|equal).?weight (?:out|under)perform
+        ratings?
         (?:to|at|a|with|on)_\W?(?:buy|sell|hold|neutral)(?=\W*$|\W*[,;:]|_(?:on|from|as|after|amid))
         (?:buy|sell|hold|neutral)_(?:on|call) coverage_(?:of|on) picks? conviction_list focus_list
         bullish bearish upside junk target_(?:to|on|for)_\S*\d stocks_(?:to|that|for|with)"""
@@ -53,9 +56,9 @@ A_VIEW = re.compile(r"\b" + _any(r"targets? forecasts? outlook estimates? view c
 MARKETS = re.compile(
     r"\b"
     + _any(
-        r"""s&p stocks equities market markets(?!_revenue) oil brent crude gold silver copper bitcoin dollar euro lira
-        yuan gdp u_?s_growth econom\w+ recession inflation fed rate_(?:cut|hike)s? corporate companies
-        sector global"""
+        r"""s&p stocks equities market markets(?!_revenue) oil brent crude gold silver copper
+        bitcoin dollar euro lira yuan gdp u_?s_growth econom\w+ recession inflation fed
+        rate_(?:cut|hike)s? corporate companies sector global"""
     )
 )
 ITSELF = re.compile(r"\b" + _any(r"it(?!_s_time) its itself we our own (?:the|says)_(?:bank|firm)"))
@@ -67,8 +70,8 @@ VERB = re.compile(_any("will could should may might can must is has needs stock 
 MARKET_TALK = re.compile(
     r"\b"
     + _any(
-        r"""s&p_500 stock_market (?:these|\d+)_(?:\w+_){0,2}stocks (?:bull|bear)_market bullish bearish
-        (?:gold|oil|silver|copper)_(?:price_)?(?:forecast|outlook|target)s?
+        r"""s&p_500 stock_market (?:these|\d+)_(?:\w+_){0,2}stocks (?:bull|bear)_market bullish
+        bearish (?:gold|oil|silver|copper)_(?:price_)?(?:forecast|outlook|target)s?
         (?:message|verdict|call|take)_on stock_(?:message|verdict|call|forecast|warning)"""
     )
 )
@@ -83,11 +86,11 @@ ITS_SHARES = re.compile(
 OWN_AFFAIRS = re.compile(
     r"\b"
     + _any(
-        r"""profits? earnings revenues? income loss(?:es)? costs? expenses? charges? provisions? fees
-        margins? results guidance outlook dividend buybacks? job_cuts layoffs staff employees bankers
-        headcount bonus(?:es)? pay executives? ceo cfo customers? accounts branch(?:es)? systems
-        breach hack\w* outage glitch probes? investigat\w+ fined? lawsuit scandal exposure unit
-        write.?downs? q[1-4] quarter nii clients? cyber\w* data households deposits? loans?
+        r"""profits? earnings revenues? income loss(?:es)? costs? expenses? charges? provisions?
+        fees margins? results guidance outlook dividend buybacks? job_cuts layoffs staff employees
+        bankers headcount bonus(?:es)? pay executives? ceo cfo customers? accounts branch(?:es)?
+        systems breach hack\w* outage glitch probes? investigat\w+ fined? lawsuit scandal exposure
+        unit write.?downs? q[1-4] quarter nii clients? cyber\w* data households deposits? loans?
         trading jobs workers traders? business settle\w* fraud regulators?"""
     )
 )
@@ -135,8 +138,9 @@ TR_OUTLOOK = re.compile(
     r"|isaret et|mesaj|dikkat cek)"
 )
 TR_MARKETS = re.compile(
-    r"\b(?:enflasyon|faiz|dolar(?:/|da\b)|dolar (?:tahmin|beklenti|uyari)|altin(?:da)?\b|gumus|petrol"
-    r"|borsa|piyasa|kripto|bitcoin|ekonomi|resesyon|kur\b|turk|tcmb|fed\b|sektor|bankalar|hisse)"
+    r"\b(?:enflasyon|faiz|dolar(?:/|da\b)|dolar (?:tahmin|beklenti|uyari)|altin(?:da)?\b"
+    r"|gumus|petrol|borsa|piyasa|kripto|bitcoin|ekonomi|resesyon|kur\b|turk|tcmb|fed\b|sektor"
+    r"|bankalar|hisse)"
 )
 TR_OWN_AFFAIRS = re.compile(
     r"\b(?:kar(?:i|ini|inda|lilik|liligi)?\b|zarar|temettu|bilanco|bedel(?:li|siz)|sendikasyon|ceza"

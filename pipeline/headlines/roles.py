@@ -87,7 +87,9 @@ def _house_comments(title: Title, start: int, stop: int, before: str, after: str
     end = len(title.words)
     if colon := cues.COLON.match(after):
         rest = stop + len(Title(colon[0]).words)
-        return start == 0 and _about_others(title, rest, end)
+        # Writers also head an article about a firm with its name and a colon.
+        topic = cues.MARKETS.search(after) or _names_another(title, rest, end)
+        return start == 0 and bool(topic) and _about_others(title, rest, end)
     if cues.ITS_CALL.match(after) and re.search(
         r"\b(?:after|on|following|despite|of|in) $", before
     ):
@@ -119,8 +121,10 @@ def _house_speaks(title: Title, start: int, stop: int, after: str) -> bool:
     if speaks["says"]:
         if re.match(r"\W*$|[.;:]", said):
             return _about_others(title, 0, start)
-        # Its officers, and writers who give its ticker, are more often on its own affairs.
-        if "(" in speaks[0] or re.search(r"ceo|cfo|chief|boss|president|chair", speaks["who"]):
+        if "(" in speaks[0] and speaks["says"] in ("sees", "saw"):
+            return False
+        # Its officers are more often on its own affairs.
+        if re.search(r"ceo|cfo|chief|boss|president|chair", speaks["who"]):
             return bool(cues.MARKETS.search(said)) and _about_others(title, rest, end)
         return _about_others(title, rest, end)
     if cues.SAID_OF_IT.match(said):

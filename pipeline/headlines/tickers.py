@@ -46,10 +46,10 @@ def is_ticker(title: Title, start: int, stop: int, *, initials: bool) -> bool:
         return False
     if re.search(r"(?<!\w)\$$", before[-2:]):
         return not code.isdigit()
-    if start and title.gaps[start].strip() == ":" and title.folded[start - 1] in _EXCHANGES:
-        # "Nasdaq: A rally" and "BIST: NET SATIŞ" are sentences.
-        if title.gaps[start] == ":" or _CLOSED.match(after):
-            return True
+    # "Nasdaq: A rally" and "BIST: NET SATIŞ" are sentences.
+    joined = title.gaps[start] == ":" or (title.gaps[start] == ": " and _CLOSED.match(after))
+    if start and joined and title.folded[start - 1] in _EXCHANGES:
+        return True
     if _MARKET_AFTER.match(after) and not before.endswith(".") and code == code.upper():
         return len(code) > 1 or bool(_OPENED.search(before))
     if code.isdigit() or is_abbreviation(folded):

@@ -123,6 +123,8 @@ ORDINARY_WORDS = """
     TGT Target price target cut at Acme
     V Visa faces antitrust suit
     V Regulators Take Aim At Visa And Mastercard
+    V Gangs Turn To Visa And Mastercard
+    SHEL Shell-Equinor venture folds
     GAP Gap slashes forecast
     XYZ Block lays off 900
     SHEL Shell halts a refinery
@@ -220,6 +222,8 @@ SUBJECTS = """
     JPM JPMorgan cuts its outlook as the economy slows
     JPM JPMorgan cuts profit target
     JPM JPMorgan cuts dividend
+    JPM JPMorgan (JPM) Sees Steeper Fall Than The Market
+    JPM JPMorgan: Too Dear After A Long Run
     JPM JPMorgan upgrades its mobile app
     JPM Profit will fall this year, JPMorgan says
     JPM Judge says JPMorgan must face suit
