@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, func, select
+from sqlalchemy import Connection, Row, Select, case, func, select
 
-from pipeline.records import Label, Origin, Role
+from pipeline.records import SENTIMENTS, Label, Origin, Role
 from pipeline.store.database import Store
 from pipeline.store.results import Filter, conditions
 from pipeline.store.schema import (
@@ -26,6 +26,7 @@ _SEARCH_SECONDS = 0.1
 _NARROWEST, _WIDEST = 2_000, 50_000
 # Ids follow time only nearly: clocks step, and daemons commit their batches in any order.
 _DISORDER = 2_000
+_FEW_SYMBOLS = 20
 _ROWS = label_history
 
 
@@ -54,6 +55,7 @@ class Headline:
     risk: bool
     wordings: int
     """How many headlines its story has, counting this one."""
+    risky_wordings: int
     symbols: Sequence[str]
     sightings: Sequence[Sighting]
 
@@ -68,10 +70,27 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Signal:
-    known_at: datetime
-    label: Label
-    score: float
+class Tally:
+    negative: int = 0
+    neutral: int = 0
+    positive: int = 0
+    score_sum: float = 0
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.negative + other.negative,
+            self.neutral + other.neutral,
+            self.positive + other.positive,
+            self.score_sum + other.score_sum,
+        )
+
+    @property
+    def stories(self) -> int:
+        return self.negative + self.neutral + self.positive
+
+    @property
+    def score(self) -> float | None:
+        return self.score_sum / self.stories if self.stories else None
 
 
 def _headlines(connection: Connection, ids: Sequence[int]) -> list[Headline]:
@@ -95,9 +114,13 @@ def _headlines(connection: Connection, ids: Sequence[int]) -> list[Headline]:
         *_ROWS.c["headline_id", "story_id", "title", "url", "feed", "publisher", "language"],
         *_ROWS.c["published_at", "first_seen_at", "is_backlog", "origin", "label", "score", "risk"],
         wordings.scalar_subquery(),
+        wordings.where(labels.c.risk).scalar_subquery(),
     ).where(_ROWS.c.headline_id.in_(ids), _ROWS.c.superseded_at.is_(None))
-    rows: dict[int, Any] = {row[0]: row for row in connection.execute(query)}
-    return [Headline(*(*rows[id], sorted(symbols[id]), sightings[id])) for id in ids if id in rows]
+    rows: dict[int, Any] = {
+        row[0]: (*row, sorted(symbols[row[0]]), sightings[row[0]])
+        for row in connection.execute(query)
+    }
+    return [Headline(*rows[id]) for id in ids if id in rows]
 
 
 def _edge(connection: Connection, pick: Any, ordered_ids: Select[Any]) -> int | None:
@@ -121,7 +144,7 @@ def _ids_in_period(connection: Connection, wanted: Filter) -> range:
 
 
 def _openers(
-    store: Store, connection: Connection, wanted: Filter, matches: Sequence[Row[Any]]
+    store: Store, connection: Connection, wanted: Filter, matches: Sequence[Row[int, int]]
 ) -> list[int]:
     """Those of `matches` whose story has no earlier headline that matches too."""
     if not matches:
@@ -188,18 +211,32 @@ def headline(store: Store, headline_id: int) -> Headline | None:
         return next(iter(_headlines(connection, [headline_id])), None)
 
 
-def signals_since(store: Store, symbols: Sequence[str], since: datetime) -> dict[str, list[Signal]]:
-    """The rows of `signals` for each of `symbols` that has any."""
+def tallies(
+    store: Store, symbols: Sequence[str], starts: Sequence[datetime]
+) -> dict[str, dict[datetime, Tally]]:
+    """Each symbol's `signals`, counted by the last of `starts` at or before them."""
     # Live headlines get their first labels in the order of their ids, and ahead of any backlog.
     labelled = select(labels.c.headline_id).where(
-        labels.c.labelled_at >= since, labels.c.origin == Origin.FIRST
+        labels.c.labelled_at >= starts[0], labels.c.origin == Origin.FIRST
     )
-    found = defaultdict(list)
+    found: dict[str, dict[datetime, Tally]] = {symbol: {} for symbol in symbols}
     with store.read() as connection:
-        if first := _edge(connection, func.min, labelled.order_by(labels.c.labelled_at)):
-            query = select(*signals.c["symbol", "known_at", "label", "score"]).where(
-                signals.c.symbol.in_(symbols), signals.c.headline_id >= first
-            )
-            for symbol, *signal in connection.execute(query.where(signals.c.known_at >= since)):
-                found[symbol].append(Signal(*signal))
+        first = _edge(connection, func.min, labelled.order_by(labels.c.labelled_at))
+        if not (first and symbols):
+            return found
+        # A list of ids is read in order. Symbol by symbol, each page would be read many times.
+        about = select(mentions.c.headline_id).where(mentions.c.headline_id >= first)
+        if len(symbols) <= _FEW_SYMBOLS:
+            about = about.where(mentions.c.symbol.in_(symbols), mentions.c.role == Role.SUBJECT)
+        bar = case(*reversed([(signals.c.known_at >= start, n) for n, start in enumerate(starts)]))
+        counts = (func.count().filter(signals.c.label == label) for label in SENTIMENTS)
+        query = (
+            select(signals.c.symbol, bar.label("bar"), *counts, func.sum(signals.c.score))
+            .where(signals.c.headline_id.in_(about))
+            .group_by("symbol", "bar")
+        )
+        rows: Sequence[Any] = connection.execute(query).all()
+    for symbol, number, *figures in rows:
+        if symbol in found and number is not None:
+            found[symbol][starts[number]] = Tally(*figures)
     return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, Select, exists, null, select
+from sqlalchemy import Row, Select, exists, literal_column, null, or_, select
 
 from pipeline.records import Label, Role
 from pipeline.store.database import Store
@@ -54,7 +54,8 @@ def conditions(
         yield seen >= (int(wanted.since.timestamp()) if wanted.since else 0)
         yield seen < (int(wanted.until.timestamp()) if wanted.until else 2**62)
     if wanted.labels:
-        yield rows.c.label.in_(wanted.labels)
+        # Written out, not bound, so that a partial index on a rare label applies.
+        yield or_(*(rows.c.label == literal_column(f"'{Label(name)}'") for name in wanted.labels))
     if wanted.risk:
         yield rows.c.risk
     lists = list(_headline_lists(store, wanted))

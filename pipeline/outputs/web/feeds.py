@@ -38,7 +38,7 @@ def feeds(site: Site, request: Request) -> Response:
     missed = defaultdict(list)
     for gap in gaps(site.store, leaf.items, since, visit.now):
         start, end = ((moment - since) / _RECENT for moment in (gap.started_at, gap.ended_at))
-        missed[gap.feed].append((gap, start, end - start))
+        missed[gap.feed].append({**vars(gap), "start": start, "length": end - start})
     return visit.page(
         "feeds",
         query=query,

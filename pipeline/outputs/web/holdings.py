@@ -9,16 +9,16 @@ from starlette.responses import Response
 from pipeline.headlines.text import fold
 from pipeline.outputs.web.queries import HoldingQuery, HoldingsQuery
 from pipeline.outputs.web.rendering import Leaf, Visit
-from pipeline.outputs.web.series import Tally, bar_starts, bars, tally
+from pipeline.outputs.web.series import bar_starts, bars, total
 from pipeline.outputs.web.site import Site
 from pipeline.store import dashboard
 from pipeline.store.results import Filter
 
 _LATEST_STORIES = 15
-_ORDERS: dict[str, Callable[[Tally], tuple[int, ...]]] = {
-    "negative": lambda total: (-total.negative, -total.stories),
-    "stories": lambda total: (-total.stories,),
-    "symbol": lambda total: (),
+_ORDERS: dict[str, Callable[[dashboard.Tally], tuple[int, ...]]] = {
+    "negative": lambda tally: (-tally.negative, -tally.stories),
+    "stories": lambda tally: (-tally.stories,),
+    "symbol": lambda tally: (),
 }
 
 
@@ -28,16 +28,11 @@ def holdings(site: Site, request: Request) -> Response:
     if sought := fold(query.search or ""):
         listed = tuple(h for h in listed if sought in fold(" ".join([h.symbol, *h.names])))
     starts = bar_starts(query.period, visit.now, visit.zone)
-    signals = dashboard.signals_since(site.store, [h.symbol for h in listed], starts[0])
-    quiet, totals = tally([]), {symbol: tally(found) for symbol, found in signals.items()}
+    tallies = dashboard.tallies(site.store, [h.symbol for h in listed], starts)
+    totals = {symbol: total(found) for symbol, found in tallies.items()}
     rank = _ORDERS[query.order]
-    leaf = Leaf(
-        sorted(listed, key=lambda h: (rank(totals.get(h.symbol, quiet)), h.symbol)), query.page
-    )
-    rows = [
-        (h, totals.get(h.symbol, quiet), bars(signals.get(h.symbol, []), starts))
-        for h in leaf.items
-    ]
+    leaf = Leaf(sorted(listed, key=lambda h: (rank(totals[h.symbol]), h.symbol)), query.page)
+    rows = [(h, totals[h.symbol], bars(tallies[h.symbol], starts)) for h in leaf.items]
     return visit.page("holdings", query=query, leaf=leaf, rows=rows, since=starts[0])
 
 
@@ -47,12 +42,12 @@ def holding(site: Site, request: Request) -> Response:
     if found is None:
         raise HTTPException(404, f"{query.symbol} is not on the watchlist.")
     starts = bar_starts(query.period, visit.now, visit.zone)
-    signals = dashboard.signals_since(site.store, [found.symbol], starts[0]).get(found.symbol, [])
+    tallies = dashboard.tallies(site.store, [found.symbol], starts)[found.symbol]
     return visit.page(
         "holding",
         query=query,
         holding=found,
-        total=tally(signals),
-        bars=bars(signals, starts),
+        total=total(tallies),
+        bars=bars(tallies, starts),
         page=dashboard.stream(site.store, Filter(symbols=[found.symbol]), None, _LATEST_STORIES),
     )

@@ -50,7 +50,7 @@ _TEMPLATES.globals.update(link=link, answers=ANSWERS, peak=peak, zip=zip)
 _TEMPLATES.filters.update(
     web_link=_web_link,
     counted=_counted,
-    named=lambda value: value.replace("_", " ").capitalize(),
+    named=lambda value: "OK" if value == "ok" else value.replace("_", " ").capitalize(),
     signed=lambda score: f"{score:+z.2f}".replace("-", "−"),
     percent="{:.0%}".format,
 )

@@ -1,6 +1,6 @@
 // Keyboard shortcuts, and corrections that leave the page where it is.
 
-import { ask } from "./live.js";
+import { ask, discardHeld } from "./live.js";
 
 const refused = document.getElementById("refused");
 
@@ -22,7 +22,9 @@ function shortcut(key) {
   const named = [...document.querySelectorAll("[data-key]")].find((it) => it.dataset.key === key);
   const row = document.activeElement.closest("[data-row]");
   if (key === "enter") return row === document.activeElement && row.querySelector("a");
-  return named ?? (/^[1-4]$/.test(key) && row?.querySelectorAll(".correct button")[key - 1]);
+  if (key === "c") return row?.querySelector(".correct summary");
+  // A correction cannot be taken back, so a stray digit does nothing until the menu is open.
+  return named ?? document.querySelectorAll(".correct[open] button")[key - 1];
 }
 
 document.addEventListener("keydown", (event) => {
@@ -46,6 +48,7 @@ document.addEventListener("submit", async (event) => {
   const { id } = event.target.closest("[data-row]");
   try {
     const story = await ask(event.submitter.getAttribute("formaction"), { method: "POST" });
+    discardHeld();
     // New stories may be held back from this list, so the row is brought up to date by itself.
     const next = new DOMParser().parseFromString(story, "text/html").getElementById(id);
     const row = document.getElementById(id);

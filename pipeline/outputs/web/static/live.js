@@ -53,8 +53,9 @@ function replace(region, next, arrived) {
 }
 
 function draw(force = false) {
+  if (!fresh) return;
   let waiting = 0;
-  for (const region of fresh ? document.querySelectorAll("[data-live]") : []) {
+  for (const region of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(region.id);
     if (!next || next.innerHTML === drawn.get(region.id)) continue;
     const arrived = arrivals(next);
@@ -64,6 +65,11 @@ function draw(force = false) {
   held.hidden = !waiting;
   held.textContent = `Show ${waiting} new ${waiting === 1 ? "story" : "stories"}`;
   document.title = waiting ? `(${waiting}) ${title}` : title;
+}
+
+// After a change, a copy that was held back would undo it on screen.
+export function discardHeld() {
+  fresh = null;
 }
 
 async function load() {
