@@ -1,35 +1,111 @@
-"""Which earlier headline, if any, a new one reports the same event as."""
+"""Which earlier headline, if any, a new one reports the same event as.
 
-import re
-from collections import Counter
+Only a story's first headline, its founder, is indexed and compared against, so that a chain of
+near matches cannot grow into one story.
+"""
+
+import json
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from functools import cache
+from heapq import nlargest
+from pathlib import Path
 
-from pipeline.headlines.text import digest, fold, title_key
+from pipeline.headlines.gist import gist_of
+from pipeline.headlines.likeness import Pair
+from pipeline.headlines.story_words import BACKDROP, SENSES
+from pipeline.headlines.text import digest
 from pipeline.records import Report
 
 POSTINGS = 24
+"""How many of the latest founders the store keeps for each day and term."""
 WINDOW = timedelta(hours=36)
+WEIGHTS = Path(__file__).with_name("story_weights.json")
 
-
-def _stems(title: str) -> set[str]:
-    return {word[:5] for word in re.findall(r"\w+", fold(title))}
+_NEXT_EDITION = timedelta(hours=12)
+_BURST = timedelta(minutes=30)
+_INDEX_TERMS = 8
+_SHORTLIST = 6
 
 
 def index_terms(title: str) -> list[int]:
-    return [digest(stem) for stem in sorted(_stems(title), key=lambda s: (-len(s), s))[:10]]
+    """The keys under which a founder is filed, and under which a new headline looks."""
+    gist = gist_of(title)
+    rarest = sorted(gist.weights, key=lambda term: -gist.weights[term] - (term in gist.names) / 2)
+    # A company in the news fills its own list, so its bad news is also filed by kind.
+    firms = [term for term in gist.order if term in gist.names and term not in BACKDROP]
+    firms = firms or [term for term in gist.order if term not in SENSES]
+    setbacks = [f"{firm} {event}" for firm in firms[:2] for event in sorted(gist.events)][:2]
+    terms = dict.fromkeys([*setbacks, *rarest][:_INDEX_TERMS])
+    # All the terms as one key find a reworded title whose every word is a common one.
+    return [
+        *map(digest, terms),
+        digest(" ".join(sorted(gist.weights)) + ".") if terms else gist.key,
+    ]
 
 
 def shortlist(postings: Iterable[Sequence[int]]) -> list[int]:
-    return [key for key, _ in Counter(key for ids in postings for key in ids).most_common(5)]
+    """The founders worth fetching: those in the most lists, and in the shortest."""
+    votes: dict[int, float] = defaultdict(float)
+    for founders in postings:
+        vote = 1 / math.log(len(founders) + 2)
+        for founder in founders:
+            votes[founder] += vote
+    return nlargest(_SHORTLIST, votes, key=lambda founder: (votes[founder], founder))
 
 
 def find_story(report: Report, founders: Sequence[Report]) -> int | None:
-    for founder in founders:
-        apart = abs(report.moment - founder.moment)
-        if title_key(report.title) == title_key(founder.title):
-            if apart < timedelta(hours=12):
-                return founder.headline_id
-        elif apart <= WINDOW and _stems(report.title) == _stems(founder.title):
-            return founder.headline_id
-    return None
+    """The `headline_id` of the founder whose story `report` belongs to, if there is one."""
+    best, highest = None, 0.0
+    for founder in sorted(founders, key=lambda each: abs(each.moment - report.moment)):
+        found = evidence(report, founder)
+        score = (math.inf if found else 0) if isinstance(found, bool) else _weigh(found)
+        if score > highest:
+            best, highest = founder.headline_id, score
+    return best
+
+
+def evidence(a: Report, b: Report) -> bool | dict[str, float]:
+    """Whether two headlines are one story where a rule says so, or else the features to weigh."""
+    apart = abs(a.moment - b.moment)
+    if apart > WINDOW:
+        return False
+    first, second = gist_of(a.title), gist_of(b.title)
+    if first.key == second.key:
+        return apart < _NEXT_EDITION
+    # Most founders on a shortlist share one chance word, and this spares comparing them.
+    if (
+        len(first.weights.keys() & second.weights.keys()) + bool(first.amounts and second.amounts)
+        < 2
+    ):
+        return False
+    pair = Pair(first, second)
+    if pair.ruled_out() or (apart >= _NEXT_EDITION and pair.routine()):
+        return False
+    if apart < _NEXT_EDITION and pair.one_setback():
+        return True
+    if apart <= _BURST and _is_bad(a) and _is_bad(b) and pair.one_matter():
+        return True
+    return pair.features() | {
+        # The weights are fitted on dates alone, and this is the chance that the dates differ.
+        "other_day": min(apart / timedelta(days=1), 1),
+        "same_publisher": a.publisher == b.publisher if a.publisher and b.publisher else 0.5,
+    }
+
+
+def _is_bad(report: Report) -> bool:
+    return (report.verdict.p_negative or 0) >= 0.5
+
+
+def _weigh(features: dict[str, float]) -> float:
+    """Above zero for one story."""
+    weights = _weights()
+    return weights["bias"] + sum(weights[name] * value for name, value in features.items())
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(WEIGHTS.read_text(encoding="utf-8"))
+    return weights
