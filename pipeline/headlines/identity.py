@@ -48,8 +48,10 @@ def identify(entries: Sequence[Entry]) -> list[Item]:
     items = []
     for entry, title, guid, link in zip(entries, titles, guids, links, strict=True):
         dated = int(entry.published_at.timestamp()) if entry.published_at else None
-        if guid and guid.startswith(("http://", "https://")) and "#" not in guid:
-            guid = link if guid == entry.url and link else plain_link(guid)
+        if guid and link and guid == entry.url:
+            guid = link
+        elif guid and guid.startswith(("http://", "https://")) and "#" not in guid:
+            guid = plain_link(guid)
         name = digest(guid or link or f"{title} {dated}")
         items.append(Item(entry, title, name, digest(link) if link else None, dated))
     return sorted(items, key=lambda item: (item.dated is None, item.dated, item.title, item.name))

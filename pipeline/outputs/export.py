@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import IO, Any
 
 from pipeline.errors import needing_extra
+from pipeline.headlines.text import CONTROL, harmless
 
 Batches = Iterable[Sequence[Sequence[Any]]]
 Columns = Mapping[str, type]
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _PARQUET_GROUP_ROWS = 20_000
 
@@ -21,11 +21,6 @@ _PARQUET_GROUP_ROWS = 20_000
 def moment_text(moment: datetime) -> str:
     """A UTC time as the SQL has it."""
     return moment.isoformat(" ")[:19]
-
-
-def harmless(text: str) -> str:
-    """`text` with nothing that a terminal would obey."""
-    return text if text.isprintable() else _CONTROL.sub("\ufffd", text)
 
 
 def _spreadsheet_text(text: str) -> str:
@@ -89,7 +84,7 @@ def write_jsonl(out: IO[str], columns: Columns, batches: Batches) -> None:
         for row in batch:
             line = encode(dict(zip(columns, row, strict=True)))
             if not line.isprintable():
-                line = _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+                line = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
             out.write(line + "\n")
         out.flush()
 

@@ -15,7 +15,7 @@ from pipeline.records import Label, Mention, Origin, Report, Verdict
 from pipeline.store.database import Store, put, take_ids
 from pipeline.store.outbox import enqueue
 from pipeline.store.schema import VERDICT_COLUMNS, counters, headlines, labels, mentions, pending
-from pipeline.store.stories import assign_stories, moment
+from pipeline.store.stories import assign_stories
 
 _IDS: Any = bindparam("ids", expanding=True)
 _SCORES = {Label.NEGATIVE: -1.0, Label.NEUTRAL: 0.0, Label.POSITIVE: 1.0}
@@ -127,7 +127,7 @@ def record_labels(
         ours = set(connection.scalars(_DONE, {"ids": [work.id for work, _, _ in labelled]}))
         labelled = [item for item in labelled if item[0].id in ours]
         reports = [
-            Report(w.id, w.title, moment(w.published_at, w.first_seen_at), w.publisher, verdict)
+            Report(w.id, w.title, w.published_at or w.first_seen_at, w.publisher, verdict)
             for w, verdict, _ in labelled
         ]
         stories = assign_stories(connection, reports, [w.edit_of or w.id for w, _, _ in labelled])

@@ -41,11 +41,6 @@ def verdict_of(row: Row[Any]) -> Verdict:
     return Verdict(Label(label), raw_label and Label(raw_label), *numbers)
 
 
-def moment(published_at: datetime | None, first_seen_at: datetime) -> datetime:
-    """When the news broke: nothing is published after we have seen it."""
-    return min(published_at or first_seen_at, first_seen_at)
-
-
 def day_of(when: datetime, shift: timedelta = timedelta()) -> int:
     return (when - datetime(1970, 1, 1, tzinfo=UTC) + shift).days
 
@@ -80,7 +75,7 @@ class _Index:
             self._founders.update(dict.fromkeys(missing))  # one that was pruned stays None
             for row in self._connection.execute(_FOUNDERS, {"ids": missing}):
                 id, title, published_at, first_seen_at, publisher = row[:5]
-                when = moment(published_at, first_seen_at)
+                when = published_at or first_seen_at
                 self._founders[id] = Report(id, title, when, publisher, verdict_of(row))
 
     def story(self, report: Report) -> int:

@@ -92,7 +92,10 @@ def _workbook(data: bytes, columns: Sequence[Column], name: str) -> Iterator[Row
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {n: book.get_sheet_by_name(n).to_python(False) for n in book.sheet_names}
+        sheets = {
+            n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False)
+            for n in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"{name}: this workbook cannot be read ({error}).") from None
     tables = []
@@ -150,7 +153,9 @@ def _split(text: str, separator: str, *, strict: bool) -> Iterator[Cells]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _delimited(text: str, columns: Sequence[Column], name: str) -> Iterator[Row] | None:
+def _delimited(
+    text: str, columns: Sequence[Column], name: str, *, or_lines: bool
+) -> Iterator[Row] | None:
     top = text[:_HEADER_WITHIN_CHARACTERS]
     headers = {
         s: h for s in _SEPARATORS if (h := _header_row(_split(top, s, strict=False), columns))
@@ -172,7 +177,10 @@ def _delimited(text: str, columns: Sequence[Column], name: str) -> Iterator[Row]
                 f"({error}). Put quotes around the whole cell, and double those inside it."
             ) from None
 
-    if len(next(islice(rows(), start, None))) == 1:
+    *above, header = islice(_split(top, separator, strict=False), start + 1)
+    if len(header) == 1:
+        if or_lines and any(map(any, above)):
+            return None  # a line of text that happens to be "News"
         separator = "\0"  # with one column, commas in a cell are text whether quoted or not
     return _under_header(rows(), start, columns, name)
 
@@ -211,9 +219,10 @@ def read_table(path: Path, columns: Sequence[Column], *, or_lines: bool = False)
         ('{"', "[{")
     ):
         return _json(text, columns, name)
-    if rows := _delimited(text, columns, name):
+    or_lines = or_lines and suffix not in {".csv", ".tsv"}
+    if rows := _delimited(text, columns, name, or_lines=or_lines):
         return rows
-    if not or_lines or suffix in {".csv", ".tsv"}:
+    if not or_lines:
         raise _no_header(name, columns)
     lines = enumerate(map(str.strip, io.StringIO(text, newline=None)), 1)
     return (Row(f"{name}, line {n}", {columns[0].key: line}) for n, line in lines if line)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pipeline.outputs.export import harmless
+from pipeline.headlines.text import harmless
 from pipeline.training.evaluate import Evaluation
 from pipeline.training.metrics import ClassScore
 
