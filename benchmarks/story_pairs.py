@@ -7,7 +7,7 @@ import argparse
 import csv
 import json
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +42,18 @@ def report(title: str, date: str, publisher: str, id: int = 0) -> Report:
     return Report(id, title, moment, publisher or None, Verdict(Label.NEUTRAL))
 
 
-def labelled(reports: list[Report]) -> list[Report]:
-    verdicts = load_classifier(Model()).classify([each.title for each in reports])
-    return [replace(each, verdict=v) for each, v in zip(reports, verdicts, strict=True)]
+def minutes_apart(examples: list[Example]) -> list[Example]:
+    """The pairs with their sentiment, and those of one day as if a minute apart."""
+    titles = [side.title for each in examples for side in (each.a, each.b)]
+    verdicts = iter(load_classifier(Model()).classify(titles))
+    return [
+        replace(
+            each,
+            a=replace(each.a, verdict=next(verdicts)),
+            b=replace(each.b, verdict=next(verdicts), moment=each.b.moment + timedelta(minutes=1)),
+        )
+        for each in examples
+    ]
 
 
 def read_pairs(folder: Path) -> list[Example]:
@@ -131,25 +140,25 @@ def main() -> None:
     parser.add_argument("--fit", action="store_true")
     options = parser.parse_args()
     pairs = read_pairs(options.folder)
-    examples = pairs + read_mined(options.folder)
-    reports = iter(labelled([side for each in examples for side in (each.a, each.b)]))
-    examples = [replace(each, a=next(reports), b=next(reports)) for each in examples]
-    pairs = examples[: len(pairs)]
-    table = Table(examples)
-    nameless = Table([replace(each, a=replace(each.a, publisher=None)) for each in pairs])
+    table = Table(pairs + read_mined(options.folder))
     rows, mined = np.split(np.arange(len(table.same)), [len(pairs)])
-    merged, merged_nameless = np.zeros((2, REPEATS, len(pairs)), dtype=bool)
+    variants = {
+        "all": table,
+        "no publishers": Table([replace(e, a=replace(e.a, publisher=None)) for e in pairs]),
+        "minutes apart": Table(minutes_apart(pairs)),
+    }
+    merged = {name: np.zeros((REPEATS, len(pairs)), dtype=bool) for name in variants}
     for seed in range(REPEATS):
         for train, test in table.folds(rows, seed):
             weights = fit(table, train, mined, seed)
-            merged[seed, test] = table.scores(test, weights) > 0
-            merged_nameless[seed, test] = nameless.scores(test, weights) > 0
+            for name, variant in variants.items():
+                merged[name][seed, test] = variant.scores(test, weights) > 0
     same = table.same[rows]
-    show("all", same, merged)
+    for name in variants:
+        show(name, same, merged[name])
     for language in ("en", "tr"):
         part = np.array([each.language == language for each in pairs])
-        show(language, same[part], merged[:, part])
-    show("no publishers", same, merged_nameless)
+        show(language, same[part], merged["all"][:, part])
     if options.fit:
         weights = fit(table, rows, mined, 0).round(3).tolist()
         named = dict(zip([*table.names, "bias"], weights, strict=True))

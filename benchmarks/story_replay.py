@@ -9,7 +9,7 @@ import time
 from collections import Counter, defaultdict, deque
 from pathlib import Path
 
-from story_pairs import labelled, report
+from story_pairs import report
 from word_table import read_headlines
 
 from pipeline.headlines.stories import POSTINGS, find_story, index_terms, shortlist
@@ -51,7 +51,6 @@ def main() -> None:
     reports = read_stretch(options.folder, options.since, options.until)
     if not reports:
         parser.error("no headline is dated in that stretch")
-    reports = labelled(reports)
     replay(reports[:20])  # loads the tables
     started = time.process_time()
     merges = replay(reports)
@@ -60,7 +59,8 @@ def main() -> None:
         print(founder.title, "||", new.title)
     largest = max(Counter(founder for founder, _ in merges).values(), default=0) + 1
     print(
-        f"{len(reports)} headlines, {len(merges)} merges, largest story {largest}, {cost:.2f} ms each"
+        f"{len(reports)} headlines, {len(merges)} merges,"
+        f" largest story {largest}, {cost:.2f} ms each"
     )
 
 

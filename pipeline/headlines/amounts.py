@@ -24,7 +24,9 @@ _AFTER = re.compile(
     r"| ?([mb]l?n|tn)\b|([kmbt])\b)?"
     rf"(?: ?({'|'.join(map(re.escape, _UNITS))})(?! ?[0-9]{{1,3}}(?![0-9])))?"
 )
-_SCALE_WORDS = re.compile(r"(?:thousand|[mb]illion|trillion|mily[oa][nr]|trilyon)|(?:bin|[mb]l?n)$")
+_AMOUNT_WORD = re.compile(
+    r"\d*(?:thousand|[mb]illion|trillion|mily[oa][nr]|trilyon|(?:bin|[mb]l?n)$)|\d+(?:[kmbts]|tn)?$"
+)
 
 
 class Kind(Enum):
@@ -55,13 +57,15 @@ class Amount:
 
     def measures_as(self, other: "Amount") -> bool:
         """Whether they could contradict each other. A fine in euros is also one in dollars."""
+        if self.unit != other.unit and {self.unit, other.unit} <= {"$", "€", "£"}:
+            return max(self.value, other.value) > 1.6 * min(self.value, other.value)
         counts = (Kind.BARE, Kind.SUM)
         alike = self.kind is other.kind or (self.kind in counts and other.kind in counts)
         return alike and self.unit == other.unit
 
 
 def is_part_of_amount(word: str) -> bool:
-    return word[0].isdigit() or bool(_SCALE_WORDS.match(word))
+    return bool(_AMOUNT_WORD.match(word))
 
 
 def read_amounts(folded: str) -> tuple[Amount, ...]:

@@ -12,6 +12,7 @@ from pipeline.headlines.story_words import (
     CALENDAR,
     EVENTS,
     FILLER,
+    MARKETS,
     PHRASE,
     SENSES,
     backdrop_of,
@@ -69,7 +70,7 @@ def gist_of(text: str) -> Gist:
             order.append(term)
             if not title.words[at].islower() and term not in SENSES and term not in CALENDAR:
                 capitalised.add(term)
-                if could_be_name or title.case_tells(at) or _has_turkish_suffix(title, at):
+                if (could_be_name or _written_as_name(title, at)) and term not in MARKETS:
                     names.add(term)
     weights = {term: _rarity(term) for term in order}
     return Gist(
@@ -87,8 +88,11 @@ def gist_of(text: str) -> Gist:
     )
 
 
-def _has_turkish_suffix(title: Title, at: int) -> bool:
-    return title.is_suffix(at + 1) and len(title.folded[at + 1]) > 1
+def _written_as_name(title: Title, at: int) -> bool:
+    word = title.words[at]
+    turkish_suffix = title.is_suffix(at + 1) and len(title.folded[at + 1]) > 1
+    initials = 2 <= len(word) <= 4 and word.isupper() and not title.text.isupper()
+    return title.case_tells(at) or turkish_suffix or initials
 
 
 def _phrases(line: str) -> dict[int, str]:

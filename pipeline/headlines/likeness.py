@@ -1,15 +1,16 @@
 """How alike two titles are: what rules out one story, what settles it, and what only counts."""
 
 from itertools import groupby
-from os.path import commonprefix
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Postfix, Prefix
 
 from pipeline.headlines.amounts import Kind
 from pipeline.headlines.gist import Gist
 from pipeline.headlines.story_words import (
     BACKDROP,
     CALENDAR,
+    MARKETS,
     OPPOSITES,
     PLACES,
     RARE_EVENTS,
@@ -46,10 +47,9 @@ class Pair:
     def _other_names(self) -> bool:
         if all(self.other_names) and not self.shared_names:
             return True
-        if all(self.other_names) and self.overlap >= _ALIKE:
-            leaders = {*self.a.order[:1], *self.b.order[:1]}
-            if self._names_swapped() or not all(map(leaders.isdisjoint, self.other_names)):
-                return True
+        alike = all(self.other_names) and self.overlap >= _ALIKE
+        if alike and (self._names_swapped() or self._led_by_another()):
+            return True
         # In Title Case and capitals, any word that fills a template's slot may be a name.
         return (
             self._one_swap()
@@ -59,7 +59,9 @@ class Pair:
         )
 
     def _other_figures(self) -> bool:
-        if Kind.SUM in self.clashing - self.agreed:
+        if Kind.SUM in self.clashing:
+            return True
+        if Kind.SMALL in self.clashing and not self.shared.isdisjoint(CALENDAR):
             return True
         if self.clashing and not (self.swap_a or self.swap_b):
             return True
@@ -86,37 +88,47 @@ class Pair:
             return False
         if self.overlap >= _ALIKE and self._opposed():
             return True
-        return bool(a.events and b.events) and self.overlap < 0.7
+        if a.events and b.events:
+            return self.overlap < 0.7
+        # "Acme sued over its phone" and "Acme's phone sales fall".
+        results = bool(only & {"revenue", "profit"}) and "down" in only and not self.agreed
+        return results and bool((a.events | b.events) - {"warning", "layoffs"})
 
     def one_setback(self) -> bool:
         """Both report the same kind of bad news about the same company, in whatever words."""
         events = self.a.events & self.b.events
         if not (events and (company := self._company())):
             return False
-        if events & RARE_EVENTS or self.agreed - {Kind.YEAR, Kind.SMALL}:
+        if events & RARE_EVENTS or Kind.SUM in self.agreed:
             return True
         # A company can have two recalls, so they must agree on a detail, or one must give none.
         fewest = min(len(only - SENSES - BACKDROP) for only in (self.only_a, self.only_b))
-        return fewest <= 1 or bool(self.shared - company - events - VAGUE - BACKDROP)
+        details = self.shared - company - events - VAGUE - BACKDROP
+        return fewest <= 1 or bool(details) or Kind.BARE in self.agreed
 
     def one_matter(self) -> bool:
         """Both are about the same company, and agree on something besides."""
         company = self._company()
         if not company or self.clashing - {Kind.PERCENT}:
             return False
+        if Kind.SUM in self.agreed:
+            return True
         details = self.shared - company - self.a.events - VAGUE - BACKDROP - CALENDAR.keys()
-        if self.a.events != self.b.events:
-            # "Acme sued over its phone" and "Acme's phone sales fall" need more in common.
-            return len(details) > 1 or Kind.SUM in self.agreed
-        return bool(details) or Kind.SUM in self.agreed
+        return bool(details) and self.overlap >= 0.3 and not self._led_by_another()
 
     def _company(self) -> frozenset[str]:
         """The terms that name both titles' company; none if they differ in company or country."""
-        if all(self.other_names) or (self.only_a & PLACES and self.only_b & PLACES):
+        # One sum, in one currency or two, outweighs the countries that are named beside it.
+        sums = all(any(x.kind is Kind.SUM for x in gist.amounts) for gist in (self.a, self.b))
+        if all(self.other_names) or (self.only_a & PLACES and self.only_b & PLACES and not sums):
             return frozenset()
         # A name that is also a word shows no capital of its own at the start.
         leaders = self.a.capitalised & self.b.capitalised & {*self.a.order[:1], *self.b.order[:1]}
-        return self.shared_names or leaders - BACKDROP
+        return self.shared_names or leaders - BACKDROP - MARKETS
+
+    def _led_by_another(self) -> bool:
+        """Either starts with a name that the other lacks."""
+        return not all(map({*self.a.order[:1], *self.b.order[:1]}.isdisjoint, self.other_names))
 
     def _opposed(self) -> bool:
         return any(
@@ -200,8 +212,8 @@ def _clashing(a: Gist, b: Gist) -> set[Kind]:
 def _differing_middles(
     a: tuple[str, ...], b: tuple[str, ...]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    start = len(commonprefix([a, b]))
-    end = len(commonprefix([a[start:][::-1], b[start:][::-1]]))
+    start = Prefix.similarity(a, b)
+    end = Postfix.similarity(a[start:], b[start:])
     return a[start : len(a) - end], b[start : len(b) - end]
 
 

@@ -86,17 +86,20 @@ def evidence(a: Report, b: Report) -> bool | dict[str, float]:
         return False
     if apart < _NEXT_EDITION and pair.one_setback():
         return True
-    if apart <= _BURST and _is_bad(a) and _is_bad(b) and pair.one_matter():
+    if _is_burst_of_bad_news(a, b) and pair.one_matter():
         return True
     return pair.features() | {
         # The weights are fitted on dates alone, and this is the chance that the dates differ.
         "other_day": min(apart / timedelta(days=1), 1),
-        "same_publisher": a.publisher == b.publisher if a.publisher and b.publisher else 0.5,
+        "same_publisher": a.publisher == b.publisher if a.publisher and b.publisher else 0.25,
     }
 
 
-def _is_bad(report: Report) -> bool:
-    return (report.verdict.p_negative or 0) >= 0.5
+def _is_burst_of_bad_news(a: Report, b: Report) -> bool:
+    if a.moment == b.moment and not (a.moment.minute or a.moment.second):
+        return False  # probably a date with no time, as archives have
+    bad = all((each.verdict.p_negative or 0) >= 0.35 for each in (a, b))
+    return bad and abs(a.moment - b.moment) <= _BURST
 
 
 def _weigh(features: dict[str, float]) -> float:

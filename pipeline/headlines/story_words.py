@@ -14,13 +14,13 @@ FILLER = word_set(
     over into about than then due because following via per what why how who here there just now
     says say said report reports reported reportedly source sources exclusive breaking update
     updated news announces announce announced issues issued plans set inc corp corporation co ltd
-    limited plc company companies firm group holding holdings nearly almost around some more citing cites
-    s bloomberg reuters wsj ft cnbc chatter nyse maker giant
-    ve ile bir bu su o da de ki mi mu icin gibi kadar sonra sonrasi ardindan nedeniyle yuzunden
-    sebebiyle gerekcesiyle dolayi iliskin hakkinda olarak olan oldu olacak etti edildi edecek ediyor
-    yapti verdi verildi geldi aldi son dakika flas iste belli acikladi aciklandi aciklama
-    aciklamasi duyurdu duyuruldu karari sirketi sirket yaklasik dev devi kritik
-    watch video factbox dollars dolar dolara dolarlik lira liraya liralik tl usd percent pct yuzde"""
+    limited plc company companies firm group holding holdings nearly almost around some more citing
+    cites s bloomberg reuters wsj ft cnbc chatter nyse maker giant ve ile bir bu su o da de ki mi mu
+    icin gibi kadar sonra sonrasi ardindan nedeniyle yuzunden sebebiyle gerekcesiyle dolayi iliskin
+    hakkinda olarak olan oldu olacak etti edildi edecek ediyor yapti verdi verildi geldi aldi son
+    dakika flas iste belli acikladi aciklandi aciklama aciklamasi duyurdu duyuruldu karari sirketi
+    sirket yaklasik dev devi kritik watch video factbox dollars dolar dolara dolarlik lira liraya
+    liralik tl usd percent pct yuzde"""
 )
 _PLACES = {
     "us": "us usa america american washington abd",
@@ -34,6 +34,10 @@ _PLACES = {
     "italy": "italy italian italya",
     "canada": "canada canadian kanada",
     "australia": "australia australian avustralya",
+    "russia": "russia russian rusya",
+    "ukraine": "ukraine ukrainian ukrayna",
+    "iran": "iran iranian",
+    "israel": "israel israeli israil",
     "turkey": "turkey turkish turkiye",
 }
 _PLACE_OF = {word: place for place, words in _PLACES.items() for word in words.split()}
@@ -41,9 +45,11 @@ PLACES = frozenset(_PLACES)
 # Names that many unrelated stories share.
 BACKDROP = PLACES | word_set(
     """sec fda ftc faa doj epa fca cma nhtsa cpsc cfpb finra occ fed federal justice department
-    commission wall street ceo cfo ai turk istanbul spk bddk epdk btk kvkk kap rekabet kurulu kurumu
-    komisyonu bakanligi bakan borsa bist"""
+    commission wall street ai turk istanbul spk bddk epdk btk kvkk kap rekabet kurulu kurumu
+    komisyonu bakanligi bakan borsa bist trump middle east hormuz gaza brexit dow nasdaq"""
 )
+# What a market report starts with, where other headlines start with a company.
+MARKETS = word_set("gold oil market price bank airlin global econom altin petrol piyasa kurese")
 CALENDAR = {
     word: (unit, number)
     for unit, names in {
@@ -58,14 +64,15 @@ CALENDAR = {
     for word in spellings.split("/")
 }
 _SENSES = {
-    "up": """rise rises rising rose gain gains gained climb* jump* surge* surging soar* rally rallies
-        rallied advance advances higher up rebound* increas* raise raises raised hike* lifts boosts
-        grew grows skyrocket* spike* strengthens yuksel* artti artis* artiyor artirdi artacak artmis
-        firladi tirman* zam zamm* guclendi buyudu""",
-    "down": """fall falls falling fell drop drops dropped declin* slid* slip* slump* sink* sank tumbl*
-        plung* plummet* dive dives lower lowers lowered down retreat* decreas* cut cuts cutting slash*
-        trim* shrink* shrank tank tanks weakens dip dips crash crashes crashing dustu dusus* dusuyor
-        dusecek dusur* geriled* gerile* azal* indirdi indirim* cakildi daral* zayifladi eridi""",
+    "up": """rise rises rising rose gain gains gained climb* jump* surge* surging soar* rally
+        rallies rallied advance advances higher up rebound* increas* raise raises raised hike* lifts
+        boosts grew grows skyrocket* spike* strengthens yuksel* artti artis* artiyor artirdi artacak
+        artmis firladi tirman* zam zamm* guclendi buyudu""",
+    "down": """fall falls falling fell drop drops dropped declin* slid* slip* slump* sink* sank
+        tumbl* plung* plummet* dive dives lower lowers lowered down retreat* decreas* cut cuts
+        cutting slash* trim* shrink* shrank tank tanks weakens dip dips crash crashes crashing dustu
+        dusus* dusuyor dusecek dusur* geriled* gerile* azal* indirdi indirim* cakildi daral*
+        zayifladi eridi""",
     "flat": "flat mixed unchanged steady yatay karisik sabit degismedi",
     "beat": "beat beats tops topped exceed* surpass*",
     "miss": "miss misses missed lags",
@@ -82,7 +89,8 @@ _SENSES = {
     "strong": "strong stronger robust solid bullish guclu",
     "buy": "buy buys buying bought acquir* acquisition* purchas* takeover buyout devral*",
     "sell": "sell sells selling sold divest* satti satiyor satacak",
-    "profit": "profit profits earnings kar kari karini karinda karina karda karinin karlilik karlilig*",
+    "profit": """profit profits earnings kar kari karini karinda karina karda karinin karlilik
+        karlilig*""",
     "loss": "loss losses zarar*",
     "export": "export exports ihracat*",
     "import": "import imports ithalat*",
@@ -113,9 +121,13 @@ _SENSES = {
     "drug": "drug drugs pill treatment therapy medicine ilac*",
     "antitrust": "antitrust monopol* anticompetitive cartel",
     "revenue": "revenue* sales ciro* satislar*",
+    "ceo": "ceo boss",
+    "cfo": "cfo",
+    "delay": "delay* postpon* defers ertele* gecik*",
     "euro": "euro euros avro",
     "recall": "recall* toplatil* toplatiyor toplatma",
-    "fine": "fine fines fined fining penalty penalties penali* ceza cezasi* cezaya cezayi cezaland*",
+    "fine": """fine fines fined fining penalty penalties penali* ceza cezasi* cezaya cezayi
+        cezaland*""",
     "probe": "probe probes probed probing investigat* inquiry sorusturma* inceleme*",
     "lawsuit": "sue sues sued suing suit lawsuit* dava davasi* davalik",
     "settlement": "settle settles settled settlement uzlas*",
@@ -146,7 +158,7 @@ OPPOSITES = [
     for senses in (
         *("up down flat", "beat miss", "approve reject", "win lose", "buy sell", "profit loss"),
         *("export import", "opening midday closing", "halt resume", "upgrade downgrade"),
-        *("hire exit", "hire layoffs", "warning optimism"),
+        *("hire exit", "hire layoffs", "ceo cfo", "warning optimism"),
         *("open shut", "high low", "strong weak"),
     )
 ]
@@ -160,7 +172,7 @@ _PHRASES = {
     rf"|(?:cut|slash|lower|trim|reduc|scrap|withdr|pull|downgrad)\w*{_GAP}{_GUIDANCE}"
     rf"|(?:sees|expects|forecasts) (?:lower|weaker){_GAP}(?:profits?|earnings|sales|revenue)\b"
     rf"|(?:outlook|forecast|guidance) (?:cut|slashed|lowered|downgrade)"
-    rf"|(?:profits?|earnings) (?:will|to)(?: \w+)? (?:miss|fall short|below)"
+    rf"|(?:profits?|earnings) (?:will|to)(?: \w+)? (?:miss|fall short|below|lower)"
     rf"|(?:kar|zarar) uyari|{_TR_GUIDANCE}{_GAP}(?:dusur|dustu|indir|asagi|azalt)"
     rf"|kar\w*{_GAP}(?:uyardi|uyarisi|altinda kalaca)",
     "optimism": rf"(?:rais|lift|boost|hik)\w*{_GAP}{_GUIDANCE}"
@@ -169,7 +181,7 @@ _PHRASES = {
     rf"|(?:cut|slash|ax|shed|eliminat|trim|reduc)\w*{_GAP}"
     r"(?:jobs|staff|workforce|workers|employees|roles|positions|headcount)\b"
     r"|isten cikar|isine son|yollarini ayir",
-    "recall": rf"geri cagir|geri cagri|(?:call|calls|calling|called) back"
+    "recall": rf"(?:geri|servise) cagi?r|(?:call|calls|calling|called) back"
     rf"|pull\w*{_GAP}(?:shelves|market|sale)\b|(?:piyasadan|raflardan) (?:cek|topla|kaldir)",
     "fine": rf"(?:order\w*|told){_GAP}to pay",
     "bankruptcy": r"chapter 11|(?:into|enters) administration|creditor protection|goes bust",
@@ -181,7 +193,11 @@ _PHRASES = {
     rf"|not(?:u|unu){_GAP}(?:dusur|indir)|not indirim",
     "halt": r"ara ver|askiya al",
     "arrest": r"charged with",
-    "reject": r"turn(?:s|ed)? down",
+    "reject": rf"turn(?:s|ed)? down|fail\w* to{_GAP}approval",
+    "delay": r"push(?:es|ed)? back(?! on| against)",
+    "outage": r"(?:it|system|systems|computer|network|technical) (?:failure|glitch|meltdown)",
+    "ceo": r"chief executive|genel mudur",
+    "cfo": r"finance chief|chief financial",
     "shut": r"(?:to|will) close(?! at| higher| lower)",
     "buy": r"satin al",
     "opening": rf"pre bell|(?:gune|haftaya){_GAP}basla",

@@ -10,14 +10,16 @@ from pipeline.headlines.stories import POSTINGS, WINDOW, find_story, index_terms
 from pipeline.records import Label, Report, Verdict
 
 START = datetime(2026, 1, 5, 7, tzinfo=UTC)
+UNREAD = Verdict(Label.UNREADABLE)
+BAD = Verdict(Label.NEGATIVE, p_negative=0.9)
 
 
-def stories(titles, apart=timedelta(minutes=2), publisher="outlet {}"):
+def stories(titles, apart=timedelta(minutes=2), publisher="outlet {}", verdict=UNREAD):
     """Each title's story, found through the index as the store does it."""
     postings, founders, found = defaultdict(list), {}, []
     for id, title in enumerate(titles, 1):
         outlet = publisher and publisher.format(id)
-        report = Report(id, title, START + apart * id, outlet, Verdict(Label.UNREADABLE))
+        report = Report(id, title, START + apart * id, outlet, verdict)
         terms = index_terms(title)
         ids = shortlist(postings[term][-POSTINGS:] for term in terms)
         story = find_story(report, [founders[each] for each in ids])
@@ -57,6 +59,10 @@ ONE_STORY = groups("""
     Initech issues profit warning as demand slumps
     Initech cuts full-year forecast on weak orders
     Shares in Initech plunge after it warns on earnings
+
+    General Motors recalls 450,000 pickups over brake fluid leak
+    GM to recall about 450,000 trucks for brake problem
+    General Motors issues recall covering 450,000 pickup trucks
 
     Acme to cut 5,000 jobs
     Acme lays off 5,000 workers in overhaul
@@ -163,6 +169,18 @@ TWO_STORIES = groups("""
     Acme opens new factory in Ohio
     Acme closes factory in Ohio
 
+    Acme sued over its new phone
+    Acme phone sales slump
+
+    EU fines Acme over advertising
+    China fines Acme over advertising
+
+    Acme loses army contract
+    Acme profit falls on weak demand
+
+    Vestel bu yıl temettü dağıtacak
+    Vestel bu yıl temettü dağıtmayacak
+
     Acme names new finance chief
     Acme launches new phone
 
@@ -194,11 +212,21 @@ def test_three_wordings_of_bad_news_are_one_story_in_any_order(titles, publisher
 @pytest.mark.parametrize("titles", TWO_STORIES, ids=lambda titles: titles[1])
 def test_templates_and_twins_stay_apart(titles, case):
     for order in permutations(map(case, titles)):
-        assert stories(order) == [1, 2], order
+        assert stories(order, verdict=BAD) == [1, 2], order
+
+
+def test_any_bad_news_of_one_company_and_matter_is_one_story_only_within_minutes():
+    titles = [
+        "FDA rejects Globex's migraine drug",
+        "Globex migraine pill fails to win US approval",
+        "Setback for Globex as regulator turns down migraine treatment",
+    ]
+    assert stories(titles, verdict=BAD) == [1, 1, 1]
+    assert stories(titles[:2], timedelta(hours=20), verdict=BAD) == [1, 2]
 
 
 def test_unrelated_stories_that_arrive_mixed_are_sorted_out():
-    chosen = [ONE_STORY[at] for at in (0, 1, 3, 5, 6, 12, 13)]
+    chosen = [ONE_STORY[at] for at in (0, 1, 3, 5, 7, 13, 14)]
     titles = [title for wordings in zip(*chosen, strict=True) for title in wordings]
     assert stories(titles) == list(range(1, len(chosen) + 1)) * 3
 
