@@ -76,7 +76,8 @@ class Pair:
     def _other_news(self) -> bool:
         a, b = self.a, self.b
         only = self.only_a | self.only_b
-        if self.shared <= a.names | b.names and self.only_a and self.only_b and not self.agreed:
+        names_alone = self.shared <= a.names | b.names | {"shares"} and not self.agreed
+        if names_alone and self.only_a and self.only_b:
             return True
         if len(self.swap_a) == len(self.swap_b) == 1:
             swapped = {*self.swap_a, *self.swap_b}

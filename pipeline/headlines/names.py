@@ -138,7 +138,7 @@ class PhraseIndex(Generic[T]):
                 if form not in self._entries or not _inflects(form, ending, title):
                     continue
                 # "Garantisi" and "Metan" are words of their own; "Bankasının" is not.
-                if key or not (is_ordinary(word) or is_ordinary(form)):
+                if (key and ending != "s") or not (is_ordinary(word) or is_ordinary(form)):
                     yield form, ending
 
 

@@ -49,6 +49,7 @@ _BEFORE_A_NAME = word_set(
     from with against about in expect like than buy sell buying selling buys sues fines probes
     downgrades upgrades joins leaves says retailer rival giant maker &"""
 )
+_JOINS = word_set("and or & ve")
 _VERBS = word_set(
     """to will may might could can would should must won did had just now still and & vs in on under
     hit cut set beat said sold lost paid fell rose sank took made got saw bought left shut told
@@ -111,6 +112,8 @@ def _by_grammar(title: Title, start: int, stop: int) -> bool:
     if "-" in (title.gaps[start], title.gaps[stop]):
         other = title.folded[stop if title.gaps[stop] == "-" else start - 1 :][:1]
         return any(w in ("owned", "backed", "led") or usage(w) is Usage.NAME for w in other)
+    if _in_a_list(title, start, stop):
+        return True
     return (_in_turkish if title.turkish else _in_english)(title, start, stop)
 
 
@@ -125,14 +128,15 @@ def _in_turkish(title: Title, start: int, stop: int) -> bool:
     if any(map(_OF_A_COMPANY_TR.match, title.folded[stop:])):
         return True
     # An ordinary word at the start is mostly the first half of a compound: garanti süresi.
-    compound = re.search(r"(?:s[iu]|l[ae]ri|[^aeiou][iu])(?:n[dei]\w*|na)?$", following)
+    compound = re.search(r"(?:s[iu]|l[ae]ri|kapsami)(?:n[dei]\w*|na)?$", following)
     return usage(title.folded[start]) is Usage.BOTH and not compound
 
 
 def _in_a_list(title: Title, start: int, stop: int) -> bool:
     """Walmart, Target and Costco."""
-    follows = title.gaps[start] == ", " and not is_ordinary(title.folded[start - 1])
-    second = stop + (title.after(stop) in ("and", "&"))
+    first = start - 1 - (title.before(start) in _JOINS)
+    follows = first >= 0 and (title.gaps[start] == ", " or first < start - 1)
+    second = stop + (title.after(stop) in _JOINS)
     leads = (
         (title.gaps[stop] == ", " or second > stop)
         and second < len(title.words)
@@ -140,13 +144,13 @@ def _in_a_list(title: Title, start: int, stop: int) -> bool:
         and title.before(start) in ("", "for", "on", "of", "to", *_BEFORE_A_NAME)
         and title.gaps[start] != ") "
     )
-    return leads or (follows and start > 0 and title.after(stop) not in _AFTER_A_NOUN)
+    return leads or (
+        follows and not is_ordinary(title.folded[first]) and title.after(stop) not in _AFTER_A_NOUN
+    )
 
 
 def _in_english(title: Title, start: int, stop: int) -> bool:
     previous, following = title.before(start), title.after(stop)
-    if _in_a_list(title, start, stop):
-        return True
     if previous in _BEFORE_A_NOUN - _BEFORE_A_NAME:
         return following in ("stock", "inc", "corp", "ceo", "store", "stores")
     mostly_a_name = usage(title.folded[start]) is Usage.BOTH

@@ -21,7 +21,7 @@ HOUSE = re.compile(
     )
 )
 _STAFF = _any(
-    r"""analysts? strategists? economists? research(?:ers)? survey poll study trading_desk
+    r"""analysts? strategists? economists? research(?:ers)? survey poll study
     analist\w* stratejist\w* (?:bas)?ekonomist\w* uzman\w* arastirma\w* anket\w*"""
 )
 _SAYS = _any(
@@ -123,7 +123,7 @@ RATED_BY = re.compile(
 )
 ITS_CALL = re.compile(
     rf"{NAME_GOES_ON}(?: (?:new|latest|top|favou?rite|\d+))* "
-    + _any(r"(?:down|up)grade picks? (?:buy|sell)_rating bull bear conviction_list stocks")
+    + _any(r"(?:down|up)grade picks (?:buy|sell)_rating bull bear conviction_list stocks")
     + rf"|{NAME_GOES_ON} (?:price )?target (?:cut|hike|raise)\b"
 )
 SAID_OF_IT = re.compile(r" ?(?:by|at|to|from|after|as|on (?:weak|strong)\w*)\b|\W*$|[,;:]")
@@ -139,7 +139,7 @@ TR_OUTLOOK = re.compile(
 )
 TR_MARKETS = re.compile(
     r"\b(?:enflasyon|faiz|dolar(?:/|da\b)|dolar (?:tahmin|beklenti|uyari)|altin(?:da)?\b"
-    r"|gumus|petrol|borsa|piyasa|kripto|bitcoin|ekonomi|resesyon|kur\b|turk|tcmb|fed\b|sektor"
+    r"|gumus|petrol|borsa|piyasa|kripto|bitcoin|ekonomi|resesyon|kur\b|tl\b|lira|dolar|turk|tcmb|fed\b|sektor"
     r"|bankalar|hisse)"
 )
 TR_OWN_AFFAIRS = re.compile(

@@ -89,6 +89,8 @@ def _house_comments(title: Title, start: int, stop: int, before: str, after: str
         rest = stop + len(Title(colon[0]).words)
         # Writers also head an article about a firm with its name and a colon.
         topic = cues.MARKETS.search(after) or _names_another(title, rest, end)
+        if "(" in colon[0] or re.search(r"\b(?:boss|ceo|chief)\b", after):
+            return False
         return start == 0 and bool(topic) and _about_others(title, rest, end)
     if cues.ITS_CALL.match(after) and re.search(
         r"\b(?:after|on|following|despite|of|in) $", before
@@ -191,9 +193,7 @@ def _comments_in_turkish(title: Title, start: int, stop: int, after: str, *, hou
     if cues.TR_OWN_AFFAIRS.search(after) and not another:
         return False
     if cues.COLON.match(after):
-        return not re.search(
-            r"(?:[iu]m[iu]z\w*|[iu]yoruz|[ae]c[ae]giz|[dt][iu]k)\b", after
-        ) or bool(cues.TR_OPINION.search(after))
+        return bool(another or cues.TR_MARKETS.search(after) or cues.TR_OPINION.search(after))
     outside = (another or cues.TR_MARKETS.search(after)) and not cues.TR_OWN_AFFAIRS.search(after)
     opinion = cues.TR_OPINION.search(after) or (outside and cues.TR_OUTLOOK.search(after))
     if not opinion:

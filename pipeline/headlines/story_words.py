@@ -15,12 +15,12 @@ FILLER = word_set(
     says say said report reports reported reportedly source sources exclusive breaking update
     updated news announces announce announced issues issued plans set inc corp corporation co ltd
     limited plc company companies firm group holding holdings nearly almost around some more citing
-    cites s bloomberg reuters wsj ft cnbc chatter nyse maker giant ve ile bir bu su o da de ki mi mu
-    icin gibi kadar sonra sonrasi ardindan nedeniyle yuzunden sebebiyle gerekcesiyle dolayi iliskin
-    hakkinda olarak olan oldu olacak etti edildi edecek ediyor yapti verdi verildi geldi aldi son
-    dakika flas iste belli acikladi aciklandi aciklama aciklamasi duyurdu duyuruldu karari sirketi
-    sirket yaklasik dev devi kritik watch video factbox dollars dolar dolara dolarlik lira liraya
-    liralik tl usd percent pct yuzde"""
+    cites s bloomberg reuters wsj ft cnbc chatter nyse maker giant new yeni ve ile bir bu su o da de
+    ki mi mu icin gibi kadar sonra sonrasi ardindan nedeniyle yuzunden sebebiyle gerekcesiyle dolayi
+    iliskin hakkinda olarak olan oldu olacak etti edildi edecek ediyor yapti verdi verildi geldi
+    aldi son dakika flas iste belli acikladi aciklandi aciklama aciklamasi duyurdu duyuruldu karari
+    sirketi sirket yaklasik dev devi kritik watch video factbox dollars dolar dolara dolarlik lira
+    liraya liralik tl usd percent pct yuzde"""
 )
 _PLACES = {
     "us": "us usa america american washington abd",
@@ -152,7 +152,7 @@ _WORDS = {word: sense for sense, words in _SENSES.items() for word in words.spli
 RARE_EVENTS = word_set("warning layoffs bankruptcy default breach outage walkout fine blaze")
 EVENTS = RARE_EVENTS | word_set("recall probe lawsuit settlement downgrade exit halt arrest")
 # Too common in one company's news to tie two reports of it together.
-VAGUE = word_set("shares up down not vehicle truck staff store defect regulator weak annual new")
+VAGUE = word_set("shares up down not vehicle truck staff store defect regulator weak annual")
 OPPOSITES = [
     word_set(senses)
     for senses in (

@@ -93,7 +93,7 @@ class Title:
 
     def case_tells(self, at: int) -> bool:
         """Whether a capital on word `at` would mark it as a name."""
-        return self.sentence_case and at > 0 and self.gaps[at] in (" ", ", ")
+        return self.sentence_case and at > 0 and self.gaps[at] in (" ", ", ", "' ", '" ')
 
     @cached_property
     def sentence_case(self) -> bool:

@@ -125,6 +125,9 @@ ORDINARY_WORDS = """
     V Regulators Take Aim At Visa And Mastercard
     V Gangs Turn To Visa And Mastercard
     SHEL Shell-Equinor venture folds
+    V Banks probe 'serious' Visa card fault
+    SHEL Shell boru hattını kapattı
+    GARAN BORSADA AKBANK VE GARANTİ DÜŞTÜ
     GAP Gap slashes forecast
     XYZ Block lays off 900
     SHEL Shell halts a refinery
@@ -222,6 +225,8 @@ SUBJECTS = """
     JPM JPMorgan cuts its outlook as the economy slows
     JPM JPMorgan cuts profit target
     JPM JPMorgan cuts dividend
+    JPM JPMorgan (JPM): One Of Acme's Favourite Stocks
+    AKBNK Akbank: Henüz karar yok
     JPM JPMorgan (JPM) Sees Steeper Fall Than The Market
     JPM JPMorgan: Too Dear After A Long Run
     JPM JPMorgan upgrades its mobile app
