@@ -24,7 +24,7 @@ WEIGHTS = list(accumulate(1 / rank for rank in range(5, len(WORDS) + 5)))
 FILL = f"""
 INSERT INTO headlines
 SELECT id, random(), 1 + id * 7 % {FEEDS}, datetime(epoch, 'unixepoch'), epoch,
-       datetime(epoch - 90, 'unixepoch'), 0, 0, NULL, 'en', 'Publisher ' || id % 50, title,
+       datetime(epoch - 90, 'unixepoch'), 0, 0, NULL, 'en', 'Publisher ' || (id % 50), title,
        'https://news.example/markets/2026/article-' || hex(randomblob(16)), NULL FROM temp.made;
 INSERT INTO search (rowid, words) SELECT id, title FROM headlines;
 INSERT INTO carried SELECT id, feed_id, random(), first_seen_at, NULL FROM headlines;

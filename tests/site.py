@@ -19,7 +19,7 @@ COMMAND = [sys.executable, "-m", "pipeline"]
 
 
 def eventually(condition, seconds=60, pause=0.05):
-    """Wait until `condition` gives something true, and return that. The limit is only a backstop."""
+    """Wait until `condition` gives something true, and return that. The limit is a backstop."""
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"

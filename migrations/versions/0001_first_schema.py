@@ -64,6 +64,7 @@ CREATE TABLE headlines (
 CREATE INDEX headlines_title ON headlines (title_key);
 CREATE INDEX headlines_seen ON headlines (first_seen_at);
 CREATE INDEX headlines_epoch ON headlines (first_seen_epoch);
+CREATE INDEX headlines_feed ON headlines (feed_id, id);
 CREATE INDEX headlines_edits ON headlines (edit_of) WHERE edit_of IS NOT NULL;
 
 CREATE TABLE carried (
@@ -87,6 +88,7 @@ CREATE TABLE labels (
 CREATE INDEX labels_headline ON labels (headline_id);
 CREATE INDEX labels_story ON labels (story_id);
 CREATE INDEX labels_time ON labels (labelled_at);
+CREATE INDEX labels_unreadable ON labels (headline_id) WHERE label = 'unreadable';
 CREATE INDEX labels_corrected ON labels (headline_id) WHERE origin = 'correction';
 
 CREATE TABLE story_terms (

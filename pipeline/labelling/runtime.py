@@ -56,7 +56,7 @@ class Runtime:
     def _readable(self, text: str, ids: list[int]) -> bool:
         """Whether the vocabulary covers most of the text's letters."""
         if self._unknown.isdisjoint(ids):
-            return any(map(str.isalpha, text))
+            return bool(ids) and any(map(str.isalpha, text))
         encoding = self._tokenizer.encode(text)
         spans = zip(encoding.ids, encoding.offsets, strict=True)
         return (

@@ -71,9 +71,9 @@ def read_status(store: Store, now: datetime, rules: Sequence[str] | None = None)
     }
     faults += [f"The daemons do not all have the same {name}." for name in sorted(differing)]
     if oldest_at and now - max(oldest_at, labelled_at or oldest_at) > _STUCK_AFTER:
-        faults.append(f"{pending} headlines await a label, and nothing is labelling them.")
+        faults.append(f"Nothing is labelling the backlog of {pending}.")
     faults += [
-        f"{count} alerts of {rule} are undelivered: {error or 'nothing is sending them'}."
+        f"Alerts of {rule} are undelivered ({count}): {error or 'nothing is sending them'}."
         for rule, (count, since, error) in waiting.items()
         if (rules is None or rule in rules) and (error or now - since > _STUCK_AFTER)
     ]
@@ -97,6 +97,7 @@ def gaps(
 ) -> list[Gap]:
     """When `feeds` were not being polled successfully. With no `since`, from the first poll on."""
     query = select(coverage).where(coverage.c.started_at < until).order_by("started_at")
+    query = query.where(coverage.c.feed.in_([feed.feed for feed in feeds]))
     spans = defaultdict(list)
     with store.read() as connection:
         for name, *span in connection.execute(

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 import transformers
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, processors
 
 from pipeline.errors import InputError
 from pipeline.labelling.decision import CERTAIN, FINANCE
@@ -55,6 +55,10 @@ class Network(torch.nn.Module):
         self.encoder.encoder.layer = self.encoder.encoder.layer[:count]
         self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
 
+    def drop_special_tokens(self) -> None:
+        """Mean pooling has no use for <s> and </s>, and they are a tenth of a headline's work."""
+        self.tokenizer.post_processor = processors.TemplateProcessing(single="$A")
+
     def freeze_below(self, top_layers: int) -> None:
         """Leave only the last `top_layers` layers and the head to learn."""
         self.encoder.requires_grad_(False)
@@ -77,7 +81,8 @@ class Network(torch.nn.Module):
         self.encoder.config.vocab_size = len(table)
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
-        return [row.ids for row in self.tokenizer.encode_batch_fast(list(map(tokenizable, texts)))]
+        rows = self.tokenizer.encode_batch_fast(list(map(tokenizable, texts)))
+        return [row.ids or [self.encoder.config.pad_token_id] for row in rows]
 
     def embed(self, rows: Sequence[list[int]]) -> torch.Tensor:
         """The mean of each row's token vectors."""

@@ -68,6 +68,7 @@ class Recipe(Table):
     """A checkpoint's name or folder, a model folder, or a recipe to train first."""
     layers: int | None = Field(None, ge=1)
     vocabulary: int | None = Field(None, ge=1000)
+    special_tokens: bool = True
     max_tokens: int = Field(64, ge=8, le=512)
     notes: str = ""
     """For the model card: licences, who labelled the data, known faults."""

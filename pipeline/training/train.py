@@ -70,6 +70,7 @@ class Trainer:
                 "layers": True,
                 "vocabulary": True,
                 "max_tokens": True,
+                "special_tokens": True,
                 "training": True,
             }
             | {
@@ -97,6 +98,8 @@ class Trainer:
             network = Network.from_checkpoint(recipe.base, max_tokens=recipe.max_tokens)
         if recipe.layers:
             network.keep_layers(recipe.layers)
+        if not recipe.special_tokens:
+            network.drop_special_tokens()
         if recipe.vocabulary:
             network.shrink_vocabulary(texts_of(corpus.train) + corpus.unlabelled, recipe.vocabulary)
         return network

@@ -21,7 +21,7 @@ def day(month, number, hour=0):
 def test_the_files_other_dates_settle_which_comes_first(tmp_path):
     assert dates(tmp_path, "01/02/2026", "25/02/2026") == [day(2, 1), day(2, 25)]
     assert dates(tmp_path, "01/02/2026", "02/25/2026") == [day(1, 2), day(2, 25)]
-    with pytest.raises(InputError, match="row 2: .* --day-first"):
+    with pytest.raises(InputError, match=r"row 2: .* --day-first"):
         dates(tmp_path, "01/02/2026")
     assert dates(tmp_path, "01/02/2026", day_first=True) == [day(2, 1)]
 

@@ -15,13 +15,15 @@ from tests.site import eventually
 
 # The real command, with the wall clock set off by the seconds in a file.
 SKEWED = """
-import datetime, pathlib, apscheduler.schedulers.base as scheduler, apscheduler.triggers.interval as trigger
+import datetime, pathlib
+import apscheduler.schedulers.base as scheduler, apscheduler.triggers.interval as trigger
 import pipeline.clock, pipeline.daemon.service as service, pipeline.cli
 
 class Skewed(datetime.datetime):
     @classmethod
     def now(cls, tz=None):
-        return datetime.datetime.now(tz) + datetime.timedelta(seconds=int(pathlib.Path("skew").read_text()))
+        skew = int(pathlib.Path("skew").read_text())
+        return datetime.datetime.now(tz) + datetime.timedelta(seconds=skew)
 
 pipeline.clock.datetime = service.datetime = scheduler.datetime = trigger.datetime = Skewed
 pipeline.cli.main()

@@ -26,8 +26,10 @@ def read(tmp_path, content, name="rows.csv", **options):
         "My labels\nSaved on Monday, by me\n\n" + CLEAN + ",\n\n",
         'sep=;\n LABEL ;Başlık;\nx;Kâr arttı, satış düştü;\n;;\ny;Acme says "no";\n',
         'Headline\tLabel\nKâr arttı, satış düştü\tx\nHeadline\tLabel\nAcme says "no"\ty',
-        '{"Title": "Kâr arttı, satış düştü", "label": "x"}\n\n{"label": "y", "text": "Acme says \\"no\\""}',
-        '[\n {"text": "Kâr arttı, satış düştü", "label": "x"},\n {"text": "Acme says \\"no\\"", "label": "y"}]',
+        '{"Title": "Kâr arttı, satış düştü", "label": "x"}\n\n'
+        '{"label": "y", "text": "Acme says \\"no\\""}',
+        '[\n {"text": "Kâr arttı, satış düştü", "label": "x"},\n'
+        ' {"text": "Acme says \\"no\\"", "label": "y"}]',
     ],
 )
 def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, content):

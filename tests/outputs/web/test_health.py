@@ -26,7 +26,7 @@ def test_one_bad_feed_is_shown_but_only_all_bad_is_unhealthy(web):
 def test_the_services_own_faults_are_unhealthy_and_on_every_page(web):
     web.trouble = "The disk is full."
     web.add("Norvik recalls vans", ago=1, wait=True)
-    causes = ["The disk is full.", "1 headlines await a label, and nothing is labelling them."]
+    causes = ["The disk is full.", "Nothing is labelling the backlog of 1."]
     assert health(web) == (503, causes)
     assert web.texts("/", "#faults p") == causes
 

@@ -1,0 +1,108 @@
+"""newsvane and its peers, in turns, on the same input and cores. Every run is a whole process.
+
+Usage: python -m benchmarks.side_by_side [labelling] [polling] [end_to_end]
+"""
+
+import re
+import sys
+from collections import defaultdict
+
+from benchmarks import peers
+from benchmarks.kit import (
+    CACHE,
+    ROUNDS,
+    ratios,
+    real_feeds,
+    real_headlines,
+    scratch_site,
+    spread,
+    timed,
+)
+from tests.site import COMMAND
+
+PEER = [sys.executable, "-m", "benchmarks.peers"]
+HEADLINES = 3000
+FEEDS = 200
+
+
+def prepared(name):
+    folder = CACHE / name.replace("/", "--")
+    if not (folder / "int8.onnx").exists():
+        timed([*PEER, "prepare", name, folder])
+    return folder
+
+
+def labelling():
+    bert, distilbert = prepared(peers.BERT), prepared(peers.DISTILBERT)
+    # English alone: the peers' tokenizer would cut Turkish into twice as many pieces.
+    (file := CACHE / "headlines.txt").write_text("\n".join(real_headlines("en")[:HEADLINES]))
+    commands = {
+        "newsvane label": [*COMMAND, "label", "--input", file, "--format", "csv"],
+        "BERT-base, int8 ONNX": [*PEER, "onnx_int8", bert, file],
+        "DistilBERT, int8 ONNX": [*PEER, "onnx_int8", distilbert, file],
+        "BERT-base, pipeline": [*PEER, "pipeline", bert, file],
+    }
+    walls = defaultdict(list)
+    for _ in range(ROUNDS):
+        for name, command in commands.items():
+            walls[name].append(timed(command, CACHE).wall)
+    print(f"Labelling {HEADLINES} real English headlines")
+    for name, times in walls.items():
+        rate = spread([HEADLINES / wall for wall in times], " a second")
+        print(f"  {name}: {rate}; we are {ratios(times, walls['newsvane label'])} as fast")
+
+
+def publish(site, documents, **settings):
+    urls = [site.server.serve(f"feed{n}", document) for n, document in enumerate(documents)]
+    (site.folder / "urls.txt").write_text("\n".join(urls))
+    site.save(feeds=[{"url": url} for url in urls], polling={}, **settings)
+
+
+def with_new_item(document, number):
+    def new(first):
+        if first[1] == b"item":
+            return (
+                b"<item><title>News %d</title><guid>new-%d</guid></item>" % (number, number)
+                + first[0]
+            )
+        return b"<entry><title>News %d</title><id>new-%d</id></entry>" % (number, number) + first[0]
+
+    return re.sub(rb"<(item|entry)[\s>]", new, document, count=1)
+
+
+def polling():
+    documents, cpu = real_feeds(FEEDS), defaultdict(list)
+    changed = [with_new_item(document, number) for number, document in enumerate(documents)]
+    phases = {"the first time": documents, "unchanged": documents, "one new item in each": changed}
+    for _ in range(ROUNDS):
+        with scratch_site() as site:
+            for phase, served in phases.items():
+                publish(site, served, role="poll")
+                cpu[phase, "ours"].append(timed([*COMMAND, "run", "--once"], site.folder).cpu)
+                cpu[phase, "reader"].append(timed([*PEER, "reader", "urls.txt"], site.folder).cpu)
+    print(f"CPU to poll and store {FEEDS} real feeds, start-up included")
+    for phase in phases:
+        ours, theirs = cpu[phase, "ours"], cpu[phase, "reader"]
+        print(
+            f"  {phase}: {spread(ours, ' s')} against reader's {spread(theirs, ' s')}: {ratios(ours, theirs)}"
+        )
+
+
+def end_to_end():
+    bert, ours, theirs = prepared(peers.BERT), [], []
+    for _ in range(ROUNDS):
+        with scratch_site() as site:
+            publish(site, real_feeds(135))
+            ours.append(timed([*COMMAND, "run", "--once"], site.folder))
+            theirs.append(timed([*PEER, "script", bert, "urls.txt"], site.folder))
+            rows = len(site.titles())
+    print(f"135 real feeds to {rows} labelled rows")
+    for measure, unit in (("wall", " s"), ("megabytes", " MB")):
+        a, b = ([getattr(cost, measure) for cost in costs] for costs in (ours, theirs))
+        print(f"  {spread(a, unit)} against the script's {spread(b, unit)}: {ratios(b, a)} less")
+
+
+if __name__ == "__main__":
+    CACHE.mkdir(parents=True, exist_ok=True)
+    for name in sys.argv[1:] or ("labelling", "polling", "end_to_end"):
+        globals()[name]()

@@ -1,0 +1,173 @@
+"""These need the torch extra."""
+
+import numpy as np
+import pytest
+
+from pipeline.config import Model
+from pipeline.errors import InputError
+from pipeline.labelling import load_classifier
+from pipeline.labelling.folder import EMBEDDED
+from pipeline.labelling.runtime import Runtime
+from pipeline.training.examples import read_examples, texts_of
+from pipeline.training.output import check_output
+from pipeline.training.recipe import load_recipe
+from pipeline.training.seen import trained_on
+
+torch = pytest.importorskip("torch")
+from pipeline.training import fit  # noqa: E402  # each of these imports torch
+from pipeline.training.adapt import adapt  # noqa: E402
+from pipeline.training.export import load_network  # noqa: E402
+from pipeline.training.lessons import from_labels  # noqa: E402
+from pipeline.training.network import Network  # noqa: E402
+from pipeline.training.recipe import Fitting  # noqa: E402
+from pipeline.training.train import Trainer  # noqa: E402
+
+RECIPE = """
+base = "tiny"
+[data]
+train = ["mine.csv"]
+valid_share = 0.2
+[training]
+epochs = 8
+batch_size = 8
+learning_rate = 5e-3
+"""
+
+
+def untracked(steps, _what):
+    return steps
+
+
+@pytest.fixture
+def recipe(tmp_path, labelled, checkpoint):
+    labelled()
+    checkpoint()
+    (tmp_path / "first.toml").write_text(RECIPE)
+    return tmp_path / "first.toml"
+
+
+def label_of(text, **settings):
+    return load_classifier(Model(**settings)).classify([text])[0].label
+
+
+def test_a_recipe_becomes_a_folder_that_labels(recipe, newsvane, tmp_path):
+    done = newsvane("model", "train", recipe)
+    assert "The audit found" in done.stderr
+    assert "Epoch 8, held out" in done.stderr
+    assert label_of("Acme is fined for fraud", path=tmp_path / "first") == "negative"
+    assert "not a trading signal" in (tmp_path / "first/README.md").read_text()
+    assert (
+        "trained on 64 of"
+        in newsvane("model", "evaluate", "--data", "mine.csv", "--model", "first").stderr
+    )
+    for taken in (tmp_path / "first", tmp_path):
+        with pytest.raises(InputError):
+            check_output(taken, replace=taken == tmp_path)
+
+
+def test_a_recipe_can_shrink_another_and_learn_from_it(recipe, tmp_path):
+    student = RECIPE.replace('"tiny"', '"first.toml"\nlayers = 1\nspecial_tokens = false')
+    (tmp_path / "second.toml").write_text(student + '[distil]\nteachers = ["first.toml"]')
+    said = []
+    [held_out] = Trainer(tmp_path / "work", said.append, untracked).train(
+        load_recipe(tmp_path / "second.toml"), tmp_path / "out"
+    )
+    assert said.count("Training first.toml first.") == 1
+    assert Runtime(tmp_path / "out").manifest.encoder["num_hidden_layers"] == 1
+    assert held_out.macro_f1.value > 0.9
+
+
+@pytest.mark.parametrize("method", ["tfidf", "embeddings"])
+def test_cross_validation_scores_every_row_once(recipe, tmp_path, method):
+    recipe.write_text(f'method = "{method}"\n{RECIPE}')
+    rows, scored = Trainer(tmp_path / "work", print, untracked).cross_validate(
+        load_recipe(recipe), None, 2
+    )
+    right = np.array(["negative", "neutral", "positive", "off_topic"])[scored.predicted] == [
+        row.label for row in rows
+    ]
+    assert len(rows) == 80
+    assert right.mean() > 0.8
+
+
+def fitted(tmp_path, judge=None, **options):
+    torch.manual_seed(0)
+    network = Network.from_checkpoint(str(tmp_path / "tiny"), max_tokens=16)
+    lessons = from_labels(read_examples(tmp_path / "mine.csv"), "sqrt", (), {})
+    settings = Fitting(epochs=5, dropout=0.1, average_steps=20, patience=2)
+    return fit.fit(network, lessons, settings, judge=judge, **options), network.logits(["Acme"])
+
+
+def test_a_run_that_is_killed_resumes_to_the_same_weights(recipe, tmp_path, monkeypatch):
+    def dying(batches, epoch):
+        yield batches[0]
+        if epoch == 2:
+            raise KeyboardInterrupt
+        yield from batches[1:]
+
+    monkeypatch.setattr(fit, "_CHECKPOINT_SECONDS", -1)
+    with pytest.raises(KeyboardInterrupt):
+        fitted(tmp_path, checkpoint=tmp_path / "state.pt", track=dying)
+    steps = []
+    _, resumed = fitted(
+        tmp_path, checkpoint=tmp_path / "state.pt", track=lambda b, _: steps.extend(b) or b
+    )
+    assert len(steps) == 11
+    assert np.allclose(resumed, fitted(tmp_path)[1], atol=1e-6)
+
+
+def test_early_stopping_restores_the_best_epoch(recipe, tmp_path):
+    seen = []
+
+    def judge(network, epoch):
+        seen.append(network.logits(["Acme"]))
+        return -abs(epoch - 2)
+
+    best, logits = fitted(tmp_path, judge)
+    assert (best, len(seen)) == (2, 4)
+    assert np.array_equal(logits, seen[1])
+
+
+def test_the_embedded_weights_load_back_into_torch(labelled):
+    texts = texts_of(read_examples(labelled()))[:16]
+    assert (
+        np.abs(load_network(EMBEDDED).logits(texts) - Runtime(EMBEDDED).logits(texts)).mean() < 0.1
+    )
+
+
+def test_adapting_learns_a_users_convention(labelled, tmp_path):
+    examples = read_examples(labelled(relabel={"names new finance chief": "negative"}))[:48]
+    found = adapt(EMBEDDED, examples, tmp_path / "mine", untracked, filter_only=False)
+    assert found.verdict.startswith("It is better")
+    assert label_of("Corvane names new finance chief", path=tmp_path / "mine") == "negative"
+    assert label_of("Yakamoz kârını artırdı", path=tmp_path / "mine") == "positive"
+    assert trained_on(tmp_path / "mine", [examples[0].text, "Unseen"]).tolist() == [True, False]
+
+
+def test_refitting_the_filter_leaves_sentiment_exactly_as_it_was(labelled, tmp_path):
+    examples = read_examples(labelled(relabel={"names new finance chief": "off_topic"}))
+    adapt(EMBEDDED, examples, tmp_path / "mine", untracked, filter_only=True)
+    assert label_of("Corvane names new finance chief", path=tmp_path / "mine") == "off_topic"
+    old, new = (Runtime(folder).logits(["Acme slips"]) for folder in (EMBEDDED, tmp_path / "mine"))
+    assert np.array_equal(old[:, :3], new[:, :3])
+
+
+def test_it_says_when_adapting_gains_nothing(labelled, tmp_path):
+    found = adapt(
+        EMBEDDED, read_examples(labelled()), tmp_path / "mine", untracked, filter_only=True
+    )
+    assert "It is better" not in found.verdict
+
+
+def test_any_checkpoint_goes_behind_our_filter_in_its_own_class_order(checkpoint):
+    always_second = str(checkpoint(["Positive", "NEGATIVE", "neutral"], bias=[0, 9, 0]))
+    found = load_classifier(Model(sentiment=always_second)).classify(
+        ["Acme profit soars", "Rovers win the cup final", "市场"]
+    )
+    assert [verdict.label for verdict in found] == ["negative", "off_topic", "unreadable"]
+
+
+@pytest.mark.parametrize("classes", [["LABEL_0", "LABEL_1", "LABEL_2"], ["negative", "positive"]])
+def test_a_checkpoint_whose_classes_cannot_be_told_is_refused(checkpoint, classes):
+    with pytest.raises(InputError, match="id2label"):
+        load_classifier(Model(sentiment=str(checkpoint(classes, [0] * len(classes)))))
