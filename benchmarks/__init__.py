@@ -1,1 +1,1 @@
-"""Measurements of speed, scale and faults. `make bench` runs them; docs/speed.md has the figures."""
+"""Measurements of speed, scale and faults. docs/speed.md has the figures."""

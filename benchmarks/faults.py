@@ -107,17 +107,17 @@ def limits():
         resource.setrlimit(resource.RLIMIT_DATA, (400 * 2**20,) * 2)
 
     entities = "".join(f'<!ENTITY e{n} "{f"&e{n - 1};" * 10}">' for n in range(1, 12))
+    bomb = gzip.compress(bytes(2**28))
     replies = {
         "endless body": lambda _: Reply(iter(lambda: b" " * 2**16, None)),
-        "gzip bomb": lambda _, bomb=gzip.compress(bytes(2**28)) * 8: Reply(
-            bomb, headers={"Content-Encoding": "gzip"}
-        ),
+        "gzip bomb": lambda _: Reply(bomb, headers={"Content-Encoding": "gzip"}),
         "200,000 entries": rss(*map(str, range(200_000))),
         "10 MB title": rss("word " * 2_000_000),
         "endless redirects": lambda request: Reply(
             status=302, headers={"Location": f"/feed?{len(request.path) * 'x'}"}
         ),
-        "entity expansion": f'<!DOCTYPE rss [<!ENTITY e0 "ha">{entities}]><rss><channel><item><title>&e11;</title></item></channel></rss>',
+        "entity expansion": f'<!DOCTYPE rss [<!ENTITY e0 "ha">{entities}]>'
+        "<rss><channel><item><title>&e11;</title></item></channel></rss>",
     }
     for name, reply in replies.items():
         with scratch_site() as site:
@@ -127,7 +127,8 @@ def limits():
             daemon.logs("poll", pause=0.01)
             cost = f"{time.time() - started:.2f} s, {peak_megabytes(daemon.pid):.0f} MB"
             [(said,)] = site.rows(
-                "SELECT coalesce(last_error, 'cut to ' || (SELECT length(title) FROM headlines)) FROM feed_health"
+                "SELECT coalesce(last_error, 'cut to ' || (SELECT length(title) FROM headlines))"
+                " FROM feed_health"
             )
             print(f"{name}: {cost}: {said}")
 
@@ -156,7 +157,8 @@ def cluster(interval=4):
         usual = sum(0.85 * interval < wait < interval + 1 for wait in waits)
         print(f"Three daemons, three kills: {result}, and the cursor read each once")
         print(
-            f"  {usual} of {len(waits)} waits between polls were one interval; all were {min(waits):.1f} to {max(waits):.1f} s"
+            f"  {usual} of {len(waits)} waits between polls were one interval;"
+            f" all were {min(waits):.1f} to {max(waits):.1f} s"
         )
 
 

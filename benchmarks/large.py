@@ -94,6 +94,10 @@ def milliseconds(action, *arguments):
     return f"{statistics.median(once() for _ in range(5)):.1f} ms"
 
 
+def fetched(db, sql, given):
+    return db.execute(sql, given).fetchall()
+
+
 def queries():
     for rows in (1_000_000, 5_000_000):
         config = load_config(database(rows))
@@ -110,9 +114,7 @@ def queries():
                 "at": day,
             }
             for name, sql in cookbook(epoch=time.time()).items():
-                print(
-                    f"  {name}: {milliseconds(lambda sql, given: db.execute(sql, given).fetchall(), sql, given)}"
-                )
+                print(f"  {name}: {milliseconds(fetched, db, sql, given)}")
         with (
             open_store(config.database, Access.READ) as store,
             serving(
@@ -121,7 +123,7 @@ def queries():
             httpx.Client(base_url=url, trust_env=False) as client,
         ):
             for page in PAGES:
-                print(f"  {page}: {milliseconds(lambda page: client.get(page).read(), page)}")
+                print(f"  {page}: {milliseconds(client.get, page)}")
 
 
 def ingest():
@@ -143,7 +145,8 @@ def ingest():
     for role in ("all", "poll"):
         empty, full = rates[role, "empty"], rates[role, "large"]
         print(
-            f"Ingest, role {role}: {spread(empty)} a second when empty, {spread(full)} at 5 million rows: {ratios(full, empty)}"
+            f"Ingest, role {role}: {spread(empty)} a second when empty,"
+            f" {spread(full)} at 5 million rows: {ratios(full, empty)}"
         )
 
 

@@ -40,9 +40,7 @@ def small():
         started = time.perf_counter()
         daemon = site.spawn()
         daemon.logs("ready", pause=0.005)
-        print(
-            f"100 feeds and the dashboard: ready in {time.perf_counter() - started:.2f} s, on a new database"
-        )
+        print(f"100 feeds, dashboard, new database: ready in {time.perf_counter() - started:.2f} s")
         with consuming(site) as seen:
             busy = time.time()
             drained(site)
@@ -107,17 +105,20 @@ def many(feeds=5000, interval=120, size=20):
         ]
         print(f"{feeds} feeds of {size} items every {interval} s, 2% of polls with a new one")
         print(
-            f"  all polled in {polled - started:.0f} s, and their backlog labelled in {labelled - started:.0f} s"
+            f"  all polled in {polled - started:.0f} s,"
+            f" and their backlog labelled in {labelled - started:.0f} s"
         )
         print(
-            f"  fetch to `results`, of {len(waits)} items: median {percentile(waits, 0.5):.2f} s, 99% within {percentile(waits, 0.99):.2f} s"
+            f"  fetch to `results`, of {len(waits)} items: median {percentile(waits, 0.5):.2f} s,"
+            f" 99% within {percentile(waits, 0.99):.2f} s"
         )
         print(f"  the latest of {len(late) - feeds} polls: {max(late):.1f} s late")
         print(f"  peak memory: {peak_megabytes(daemon.pid):.0f} MB")
         daemon.end()
         [(rows,)] = site.rows("SELECT count(*) FROM results")
         print(
-            f"  database: {(site.folder / 'newsvane.db').stat().st_size / rows:.0f} bytes for each of {rows} headlines"
+            f"  database: {(site.folder / 'newsvane.db').stat().st_size / rows:.0f} bytes"
+            f" for each of {rows} headlines"
         )
 
 

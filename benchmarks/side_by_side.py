@@ -84,7 +84,8 @@ def polling():
     for phase in phases:
         ours, theirs = cpu[phase, "ours"], cpu[phase, "reader"]
         print(
-            f"  {phase}: {spread(ours, ' s')} against reader's {spread(theirs, ' s')}: {ratios(ours, theirs)}"
+            f"  {phase}: {spread(ours, ' s')} against reader's {spread(theirs, ' s')}:"
+            f" {ratios(ours, theirs)}"
         )
 
 

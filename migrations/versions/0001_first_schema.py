@@ -47,6 +47,7 @@ CREATE TABLE feeds (
     failures INTEGER NOT NULL DEFAULT 0, last_error TEXT, usual_quiet DOUBLE PRECISION
 );
 CREATE INDEX feeds_due ON feeds (next_poll);
+CREATE INDEX feeds_leased ON feeds (leased_by) WHERE leased_by IS NOT NULL;
 
 CREATE TABLE feed_windows (feed_id {id} PRIMARY KEY, slots TEXT NOT NULL);
 
@@ -75,6 +76,7 @@ CREATE INDEX carried_names ON carried (feed_id, name) WHERE name IS NOT NULL;
 
 CREATE TABLE pending (headline_id {id} PRIMARY KEY, priority INTEGER NOT NULL, leased_by TEXT);
 CREATE INDEX pending_order ON pending (priority, headline_id);
+CREATE INDEX pending_leased ON pending (leased_by) WHERE leased_by IS NOT NULL;
 
 CREATE TABLE labels (
     id {id} PRIMARY KEY, headline_id BIGINT NOT NULL, story_id BIGINT NOT NULL,
@@ -107,6 +109,7 @@ CREATE TABLE outbox (
     PRIMARY KEY (rule, story_id, symbol)
 );
 CREATE INDEX outbox_label ON outbox (label_id);
+CREATE INDEX outbox_leased ON outbox (leased_by) WHERE leased_by IS NOT NULL;
 CREATE INDEX outbox_waiting ON outbox (rule, label_id) WHERE delivered_at IS NULL;
 
 {search}

@@ -63,7 +63,7 @@ class Polls(AsyncExitStack):
         self._arrived, self._crashed = arrived, crashed
         self._writer = self.enter_context(ThreadPoolExecutor(1, "store"))
         self._pollers: dict[Polling, Poller] = {}
-        self._in_flight: set[asyncio.Task[None]] = set()
+        self._in_flight: dict[asyncio.Task[None], int] = {}
         self._others_feeds: set[int] = set()
         self._moved_at = time.monotonic()
         self.answered = 0
@@ -89,16 +89,15 @@ class Polls(AsyncExitStack):
 
     async def start_due(self, setup: Setup, due_by: datetime) -> int:
         most = min(_LEASES_A_TICK, _MOST_IN_FLIGHT - len(self._in_flight))
+        skip = [*self._others_feeds, *self._in_flight.values()]
         leases = await self._stored(
-            partial(
-                feeds.lease_due, self._store, self._daemon, due_by, most, list(self._others_feeds)
-            )
+            partial(feeds.lease_due, self._store, self._daemon, due_by, most, skip)
         )
         if not self._in_flight:
             self._moved_at = time.monotonic()
         for lease in leases:
             task = asyncio.create_task(self._poll(setup, lease))
-            self._in_flight.add(task)
+            self._in_flight[task] = lease.feed_id
             task.add_done_callback(self._ended)
         return len(leases)
 
@@ -115,7 +114,7 @@ class Polls(AsyncExitStack):
         await asyncio.gather(*self._in_flight, return_exceptions=True)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
-        self._in_flight.discard(task)
+        del self._in_flight[task]
         self._moved_at = time.monotonic()
         if not task.cancelled() and (error := task.exception()):
             self._crashed(error)

@@ -10,6 +10,7 @@ from pipeline.headlines.gist import Gist
 from pipeline.headlines.story_words import (
     BACKDROP,
     CALENDAR,
+    GRAVE_EVENTS,
     MARKETS,
     OPPOSITES,
     PLACES,
@@ -86,7 +87,8 @@ class Pair:
         if ("deny" in only and self.overlap >= _ALIKE) or ("not" in only and self.overlap >= 0.8):
             return True
         if a.events & b.events:
-            return False
+            # "Acme cuts its outlook as recall costs mount" is news beyond the recall.
+            return bool((a.events - b.events) & GRAVE_EVENTS)
         if self.overlap >= _ALIKE and self._opposed():
             return True
         if a.events and b.events:

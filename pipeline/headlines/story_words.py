@@ -149,7 +149,8 @@ SENSES = frozenset(_SENSES)
 _WORDS = {word: sense for sense, words in _SENSES.items() for word in words.split()}
 
 # Bad news of which a company has at most one in a few hours, and that of which it may have several.
-RARE_EVENTS = word_set("warning layoffs bankruptcy default breach outage walkout fine blaze")
+GRAVE_EVENTS = word_set("warning layoffs bankruptcy default")
+RARE_EVENTS = GRAVE_EVENTS | word_set("breach outage walkout fine blaze")
 EVENTS = RARE_EVENTS | word_set("recall probe lawsuit settlement downgrade exit halt arrest")
 # Too common in one company's news to tie two reports of it together.
 VAGUE = word_set("shares up down not vehicle truck staff store defect regulator weak annual")

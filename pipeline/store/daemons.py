@@ -1,10 +1,9 @@
 """Which daemons are alive. A lease lasts for as long as its daemon keeps reporting."""
 
-from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
-from typing import Any
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from pipeline.store.database import Store, put
 from pipeline.store.schema import daemons, feeds, outbox, pending
@@ -32,28 +31,35 @@ class Presence:
         ]
 
 
-def _dismiss(connection: Connection, which: ColumnElement[Any]) -> None:
-    if gone := list(connection.scalars(delete(daemons).where(which).returning(daemons.c.id))):
-        for table in (feeds, pending, outbox):
-            connection.execute(
-                update(table).where(table.c.leased_by.in_(gone)).values(leased_by=None)
-            )
+_OTHERS = daemons.c.id != bindparam("daemon")
+_LIVING = select(daemons).where(_OTHERS)
+_DISMISS = delete(daemons).where(_OTHERS, daemons.c.alive_at < bindparam("silent_since"))
+_FREE_ORPHANS = [
+    update(table)
+    .where(table.c.leased_by.is_not(None), table.c.leased_by.not_in(select(daemons.c.id)))
+    .values(leased_by=None)
+    for table in (feeds, pending, outbox)
+]
 
 
 def report(store: Store, presence: Presence) -> list[Presence]:
     """Renew this daemon's leases, free those of dead ones, and return the others that live."""
-    others = daemons.c.id != presence.id
     # A SQLite file has one daemon, so any other on record has died.
-    dead = others if store.path else others & (daemons.c.alive_at < presence.alive_at - SILENT_FOR)
+    silent_since = (
+        datetime.max.replace(tzinfo=UTC) if store.path else presence.alive_at - SILENT_FOR
+    )
     with store.write(durable=False) as connection:
-        put(connection, daemons, [asdict(presence)], replace=True)
-        _dismiss(connection, dead)
-        return [Presence(*row) for row in connection.execute(select(daemons).where(others))]
+        put(connection, daemons, [vars(presence)], replace=True)
+        connection.execute(_DISMISS, {"daemon": presence.id, "silent_since": silent_since})
+        for statement in _FREE_ORPHANS:
+            connection.execute(statement)
+        return [Presence(*row) for row in connection.execute(_LIVING, {"daemon": presence.id})]
 
 
 def leave(store: Store, daemon: str) -> None:
-    with store.write() as connection:
-        _dismiss(connection, daemons.c.id == daemon)
+    """Give up this daemon's leases, which the next report by any daemon frees."""
+    with store.write(durable=False) as connection:
+        connection.execute(delete(daemons).where(daemons.c.id == daemon))
 
 
 def alive(store: Store, now: datetime) -> list[Presence]:

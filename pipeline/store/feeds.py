@@ -22,7 +22,8 @@ _RELEASE = update(feeds).where(*_LEASED)
 _STILL_LEASED = select(feeds.c.id).where(*_LEASED).with_for_update()
 _DUE = (
     select(feeds.c.id)
-    .where(feeds.c.enabled, feeds.c.leased_by.is_(None), feeds.c.next_poll <= bindparam("now"))
+    .where(feeds.c.enabled, feeds.c.next_poll <= bindparam("now"))
+    .where(feeds.c.leased_by.is_(None) | (feeds.c.leased_by == bindparam("daemon")))
     .where(feeds.c.id.not_in(bindparam("skip", expanding=True)))
     .order_by(feeds.c.next_poll)
     .limit(bindparam("most"))
@@ -139,9 +140,12 @@ def _columns(state: FeedState) -> dict[str, object]:
 def lease_due(
     store: Store, daemon: str, due_by: datetime, most: int, skip: Collection[int] = ()
 ) -> list[Lease]:
-    """Take up to `most` due feeds, the longest waiting first."""
+    """Take up to `most` due feeds, the longest waiting first.
+
+    `skip` must hold the daemon's polls in flight. Any other lease of its own was lost on the way.
+    """
     with store.write(durable=False, alone=False) as connection:
-        wanted = {"now": due_by.timestamp(), "most": most, "skip": list(skip)}
+        wanted = {"now": due_by.timestamp(), "most": most, "skip": list(skip), "daemon": daemon}
         ids = connection.scalars(_DUE, wanted).all()
         rows = connection.execute(_LEASE, {"ids": ids, "daemon": daemon}).all() if ids else []
     return [Lease(r.id, r.name, daemon, _state(r), r.covered_since, due_by) for r in rows]

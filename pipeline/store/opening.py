@@ -135,6 +135,8 @@ def _open_file(path: Path, access: Access, patience: float, stack: ExitStack) ->
         raise InputError(f"{path}: its folder does not exist. Create it, or change `database`.")
     if access is Access.DAEMON:
         _lock(path, stack)
+    if access is not Access.READ and Path(f"{path}-journal").exists():
+        _fold_in_wal(path)  # a kill while WAL mode was being set; only a writer can undo that
     reader = _sqlite(path, "ro", patience)
     stack.callback(reader.engine.dispose)
     revision = _revision(reader) if path.exists() else None

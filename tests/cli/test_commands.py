@@ -76,6 +76,12 @@ def test_label_gives_one_row_an_input_in_order(newsvane, tmp_path):
     assert not [path for path in tmp_path.iterdir() if path.name != "in.csv"]
 
 
+def test_the_runtimes_telemetry_is_off(newsvane, tmp_path):
+    """It would start by writing a device id under the home folder."""
+    newsvane("label", "Acme profit soars", env={"HOME": str(tmp_path)})
+    assert not list(tmp_path.iterdir())
+
+
 def test_feed_text_is_inert_in_every_format(stored, newsvane, tmp_path):
     said = {
         form: newsvane("results", "--format", form).stdout for form in ("table", "csv", "jsonl")

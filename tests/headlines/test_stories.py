@@ -277,3 +277,8 @@ def test_any_title_has_a_few_keys_and_a_story(titles):
     assert 1 <= len(terms) == len(set(terms)) <= 10
     assert all(-(2**63) <= term < 2**63 for term in terms)
     assert stories(titles) in ([1, 1], [1, 2])
+
+
+def test_a_graver_setback_that_names_the_first_is_a_story_of_its_own():
+    titles = ["Acme recalls 40,000 cars", "Acme cuts its profit outlook as recall costs mount"]
+    assert stories(titles, verdict=BAD) == [1, 2]

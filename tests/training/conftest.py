@@ -25,7 +25,7 @@ EVENTS = {
 
 @pytest.fixture
 def labelled(tmp_path):
-    """Write 80 invented rows. `relabel` maps an event to another label, as a user's conventions might."""
+    """Write 80 invented rows. `relabel` gives an event another label, as a user might."""
 
     def write(name="mine.csv", relabel=None):
         with (tmp_path / name).open("w", newline="") as file:
