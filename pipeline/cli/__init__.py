@@ -1,5 +1,6 @@
 """The `newsvane` command. Each command imports what it needs when it runs, to start quickly."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -63,6 +64,10 @@ def main() -> None:
     # Each would start a thread for every core of the host, whatever our share, and gain nothing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            encoding="utf-8", errors="replace"
+        )  # exports do not follow the locale
     try:
         _app()()
     except NewsvaneError as error:

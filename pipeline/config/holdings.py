@@ -30,7 +30,9 @@ _BETWEEN_NAMES = re.compile(
 
 
 def _phrases(cell: str) -> tuple[str, ...]:
-    return tuple(filter(None, (" ".join(part.split()) for part in _BETWEEN_NAMES.split(cell))))
+    parts = (" ".join(part.split()) for part in _BETWEEN_NAMES.split(cell))
+    # Text pasted from a web page brings invisible marks with it.
+    return tuple(filter(None, ("".join(filter(str.isprintable, part)).strip() for part in parts)))
 
 
 def read_holdings(path: Path) -> list[Holding]:
@@ -43,12 +45,7 @@ def read_holdings(path: Path) -> list[Holding]:
         if not _SYMBOL.fullmatch(symbol):
             found = f"{symbol!r} is not a symbol" if symbol else "the symbol is missing"
             raise InputError(f"{row.place}: {found}. Write one such as THYAO, or remove the row.")
-        try:
-            holdings.append(Holding(symbol=symbol, names=names, exclude=_phrases(row["exclude"])))
-        except ValueError:
-            raise InputError(
-                f"{row.place}: a name holds an invisible character. Retype it."
-            ) from None
+        holdings.append(Holding(symbol=symbol, names=names, exclude=_phrases(row["exclude"])))
     if not holdings:
         raise InputError(f"{path}: it has no holdings under its header.")
     return holdings

@@ -19,6 +19,7 @@ _DEEPEST_ESCAPING = 5
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Joiners stay, since Persian and emoji need them.
 _INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|"
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )

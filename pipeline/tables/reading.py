@@ -5,7 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -139,6 +139,8 @@ def _json(text: str, columns: Sequence[Column], name: str) -> Iterator[Row]:
         if list(record) != keys:
             keys = list(record)
             places = _places(keys, columns, where)
+            # Once one object has shown that this is the right file, a missing key is an empty cell.
+            columns = [replace(column, required=False) for column in columns]
         values = {key: record[keys[index]] for key, index in places.items()}
         for key, value in values.items():
             if isinstance(value, list):

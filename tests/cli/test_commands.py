@@ -76,6 +76,11 @@ def test_label_gives_one_row_an_input_in_order(newsvane, tmp_path):
     assert not [path for path in tmp_path.iterdir() if path.name != "in.csv"]
 
 
+def test_output_is_utf_8_in_any_locale(newsvane):
+    said = newsvane("label", "Şok kâr", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "Şok kâr" in said.stdout
+
+
 def test_the_runtimes_telemetry_is_off(newsvane, tmp_path):
     """It would start by writing a device id under the home folder."""
     newsvane("label", "Acme profit soars", env={"HOME": str(tmp_path)})

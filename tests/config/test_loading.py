@@ -92,7 +92,7 @@ def test_a_mistake_names_the_file_the_key_and_the_mend(load, text, said):
 
 def test_holdings_come_from_a_brokers_export_and_the_file_together(load, tmp_path):
     export = (
-        "Portföy\n\nHisse Kodu;Şirket Adı;Adet\nykmz;Yakamoz Enerji, Yakamoz;1,5\n"
+        "Portföy\n\nHisse Kodu;Şirket Adı;Adet\nykmz;Yakamoz Enerji, Yakamoz\xad;1,5\n"
         "$NRVK;Norvik, Inc.;2\n;;\nToplam;;3,5\n"
     )
     (tmp_path / "h.csv").write_text(export, encoding="cp1254")

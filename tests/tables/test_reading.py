@@ -52,6 +52,10 @@ def test_a_workbook_with_a_cover_sheet_and_a_title(tmp_path):
     assert read(tmp_path, (tmp_path / "rows.xlsx").read_bytes()) == [*ROWS, ("2026", "-1")]
 
 
+def test_a_missing_key_is_an_empty_cell(tmp_path):
+    assert read(tmp_path, '{"text": "a"}\n{"label": "x"}') == [("a", ""), ("", "x")]
+
+
 def test_one_column_keeps_its_commas(tmp_path):
     assert read(tmp_path, 'title\nUp, then down\n"Down, then up"') == [
         ("Up, then down", ""),
