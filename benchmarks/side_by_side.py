@@ -6,6 +6,8 @@ Usage: python -m benchmarks.side_by_side [labelling] [polling] [end_to_end]
 import re
 import sys
 from collections import defaultdict
+from functools import partial
+from operator import sub
 
 from benchmarks import peers
 from benchmarks.kit import (
@@ -18,6 +20,7 @@ from benchmarks.kit import (
     spread,
     timed,
 )
+from tests.loopback import Reply
 from tests.site import COMMAND
 
 PEER = [sys.executable, "-m", "benchmarks.peers"]
@@ -52,8 +55,14 @@ def labelling():
         print(f"  {name}: {rate}; we are {ratios(times, walls['newsvane label'])} as fast")
 
 
-def publish(site, documents, **settings):
-    urls = [site.server.serve(f"feed{n}", document) for n, document in enumerate(documents)]
+def publish(site, documents, conditional=False, **settings):
+    def answer(document, request):
+        tag = f'"{len(document)}"'
+        if conditional and request.headers["If-None-Match"] == tag:
+            return Reply(status=304)
+        return Reply(document, headers={"ETag": tag})
+
+    urls = [site.server.serve(f"feed{n}", partial(answer, d)) for n, d in enumerate(documents)]
     (site.folder / "urls.txt").write_text("\n".join(urls))
     site.save(feeds=[{"url": url} for url in urls], polling={}, **settings)
 
@@ -71,22 +80,29 @@ def with_new_item(document, number):
 
 
 def polling():
-    documents, cpu = real_feeds(FEEDS), defaultdict(list)
-    changed = [with_new_item(document, number) for number, document in enumerate(documents)]
-    phases = {"the first time": documents, "unchanged": documents, "one new item in each": changed}
+    documents, ours, theirs = real_feeds(FEEDS), defaultdict(list), defaultdict(list)
+    phases = {
+        "the first time": (documents, False),
+        "unchanged, sent again": (documents, False),
+        "unchanged, 304": (documents, True),
+        "one new item in each": ([with_new_item(d, n) for n, d in enumerate(documents)], False),
+    }
     for _ in range(ROUNDS):
-        with scratch_site() as site:
-            for phase, served in phases.items():
-                publish(site, served, role="poll")
-                cpu[phase, "ours"].append(timed([*COMMAND, "run", "--once"], site.folder).cpu)
-                cpu[phase, "reader"].append(timed([*PEER, "reader", "urls.txt"], site.folder).cpu)
-    print(f"CPU to poll and store {FEEDS} real feeds, start-up included")
+        # One feed gives the cost of starting up, which a daemon pays once.
+        for count in (FEEDS, 1):
+            with scratch_site() as site:
+                for phase, (served, conditional) in phases.items():
+                    publish(site, served[:count], conditional, role="poll")
+                    ours[phase, count].append(timed([*COMMAND, "run", "--once"], site.folder).cpu)
+                    theirs[phase, count].append(
+                        timed([*PEER, "reader", "urls.txt"], site.folder).cpu
+                    )
+    print(f"CPU to poll and store {FEEDS} real feeds: ours, reader's, and the ratio")
     for phase in phases:
-        ours, theirs = cpu[phase, "ours"], cpu[phase, "reader"]
-        print(
-            f"  {phase}: {spread(ours, ' s')} against reader's {spread(theirs, ' s')}:"
-            f" {ratios(ours, theirs)}"
-        )
+        whole = ours[phase, FEEDS], theirs[phase, FEEDS]
+        net = [list(map(sub, cpu[phase, FEEDS], cpu[phase, 1])) for cpu in (ours, theirs)]
+        for kind, (a, b) in {"with": whole, "without": net}.items():
+            print(f"  {phase}, {kind} start-up: {spread(a)}, {spread(b)}, {ratios(a, b)}")
 
 
 def end_to_end():

@@ -1,5 +1,7 @@
 """The `newsvane` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -61,6 +63,9 @@ def _app() -> typer.Typer:
 
 
 def main() -> None:
+    # Collecting garbage while libraries load, and again at exit, is a fifth of a short command.
+    gc.set_threshold(30_000)
+    atexit.register(gc.freeze)
     # Each would start a thread for every core of the host, whatever our share, and gain nothing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
