@@ -27,7 +27,7 @@ def prepare(name, folder):
     model.save_pretrained(folder)
     transformers.AutoTokenizer.from_pretrained(name).save_pretrained(folder)
 
-    # Exporters leave attention unfused, so this writes what ONNX Runtime's optimiser aims for.
+    # Exporters leave attention unfused, so this writes the graph with the operators we use.
     nodes, weights = [], []
 
     def node(operator, *inputs, **attributes):
@@ -49,18 +49,18 @@ def prepare(name, folder):
 
     def projected_sum(x, skip):
         dense, norm = next(linear), next(norms)
-        x = node("MatMul", x, dense.weight.T)
-        return fused("SkipLayerNormalization", x, skip, norm.weight, norm.bias, dense.bias)
+        x = node("Add", node("MatMul", x, dense.weight.T), dense.bias)
+        return node("LayerNormalization", node("Add", x, skip), norm.weight, norm.bias)
 
     words, norm = node("Gather", next(tables).weight, "ids"), next(norms)
     places = node("Slice", next(tables).weight, torch.tensor([0]), node("Shape", "ids", start=1))
-    x = fused("SkipLayerNormalization", words, places, norm.weight, norm.bias)
+    x = node("LayerNormalization", node("Add", words, places), norm.weight, norm.bias)
     for _ in range(model.config.num_hidden_layers):
         parts = [next(linear) for _ in "qkv"]
         packed = torch.cat([p.weight for p in parts]).T, torch.cat([p.bias for p in parts])
         x = projected_sum(fused("Attention", x, *packed, "lengths", num_heads=12), x)
         wide = next(linear)
-        x = projected_sum(fused("BiasGelu", node("MatMul", x, wide.weight.T), wide.bias), x)
+        x = projected_sum(fused("FastGelu", node("MatMul", x, wide.weight.T), wide.bias), x)
     x = node("Gather", x, torch.tensor(0), axis=1)
     for dense in linear:
         x = node("Tanh", node("Gemm", x, dense.weight, dense.bias, transB=1))
@@ -88,7 +88,10 @@ def onnx_int8(folder, file):
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(f"{folder}/int8.onnx", options)
+    slower = ["SkipLayerNormFusion"]
+    session = onnxruntime.InferenceSession(
+        f"{folder}/int8.onnx", options, disabled_optimizers=slower
+    )
     tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
     rows = sorted(
         (e.ids for e in tokenizer.encode_batch_fast(Path(file).read_text().splitlines())), key=len

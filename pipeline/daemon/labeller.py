@@ -1,6 +1,7 @@
 """One step of labelling: a batch of new headlines, or else some history for a new watchlist."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import structlog
 
@@ -14,7 +15,8 @@ log = structlog.get_logger(__name__)
 
 LIVE_BATCH = 128
 """Small enough that a live headline waits well under a second behind a backlog."""
-BULK_BATCH = 1024
+BULK_BATCH = 2048
+_CHUNK = 256
 
 
 class Labeller:
@@ -23,6 +25,7 @@ class Labeller:
     ) -> None:
         self._store, self._daemon, self._clock = store, daemon, clock
         self._labelled, self._batch = labelled, batch
+        self._ahead = ThreadPoolExecutor(1, "labelling")
         self._adopted: Setup | None = None
 
     def step(self, setup: Setup) -> bool:
@@ -35,12 +38,17 @@ class Labeller:
         if not (work := lease_work(self._store, self._daemon, self._batch)):
             return rematch(self._store, setup.watchlist_digest, setup.watchlist.find, self._clock)
 
-        titles = [headline.title for headline in work]
-        labelled = list(
-            zip(work, classifier.classify(titles), map(setup.watchlist.find, titles), strict=True)
-        )
         author = Author(classifier.identity, classifier.calibration.risk_threshold)
-        count = record_labels(self._store, labelled, author, setup.config.alerts, self._clock)
-        self._labelled()
-        log.info("labelled", headlines=count)
+        chunks = [work[start : start + _CHUNK] for start in range(0, len(work), _CHUNK)]
+        titles = [[headline.title for headline in chunk] for chunk in chunks]
+        # The model reads the next chunk while this one is matched and written.
+        for chunk, verdicts in zip(
+            chunks, self._ahead.map(classifier.classify, titles), strict=True
+        ):
+            labelled = [
+                (w, v, setup.watchlist.find(w.title)) for w, v in zip(chunk, verdicts, strict=True)
+            ]
+            count = record_labels(self._store, labelled, author, setup.config.alerts, self._clock)
+            self._labelled()
+            log.info("labelled", headlines=count)
         return True

@@ -82,6 +82,11 @@ class Polls(AsyncExitStack):
         )
         self._others_feeds.clear()
 
+    async def respread(self, setup: Setup, *, late: bool) -> None:
+        await self._stored(
+            partial(feeds.respread, self._store, setup.config.feeds, self._clock(), late=late)
+        )
+
     def stalled(self, setup: Setup) -> bool:
         """Whether polls are in flight and none has ended in far longer than one may take."""
         waited = time.monotonic() - self._moved_at

@@ -1,4 +1,4 @@
-"""The wiring: the scheduler, the workers, signals and systemd."""
+"""The wiring: polls, workers, signals and systemd."""
 
 import asyncio
 import os
@@ -7,8 +7,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
+from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 from pathlib import Path
 
 import structlog
@@ -24,12 +23,10 @@ from pipeline.daemon.troubles import Troubles
 from pipeline.daemon.upkeep import Upkeep
 from pipeline.daemon.worker import Worker
 from pipeline.errors import InputError, NewsvaneError, StoreError
-from pipeline.store import Access, daemons, feeds, open_store
+from pipeline.store import Access, daemons, open_store
 
 log = structlog.get_logger(__name__)
 
-_TICK_SECONDS = 0.5
-_CLOCK_STEP_SECONDS = 5
 _LOCK_PATIENCE = 3
 _STOP_SECONDS = 5
 
@@ -52,7 +49,6 @@ class Service(ExitStack):
         self._couriers: dict[str, Worker] = {}
         self._single_pass = False
         self._ticks = 0
-        self._scheduled_skew: float = self._skew()
 
     def stop(self) -> None:
         """Safe to call from any thread."""
@@ -157,62 +153,32 @@ class Service(ExitStack):
         asyncio.run(self._run(self._serve(ready), LIVE_BATCH))
         log.info("stopped")
 
-    async def _tick(self) -> None:
-        try:
-            with self.troubles.survived("polling"):
-                if self._polling:
-                    await self._mend_schedule()
-                    await self._polls.start_due(self.setup, self._clock())
-                self._ticks += 1
-        except Exception as error:
-            self._crashed(error)
-
-    def _skew(self) -> float:
-        return self._clock().timestamp() - time.monotonic()
-
-    async def _mend_schedule(self) -> None:
-        skew = self._skew()
-        if abs(step := skew - self._scheduled_skew) > _CLOCK_STEP_SECONDS:
-            await asyncio.to_thread(
-                feeds.respread, self.store, self.setup.config.feeds, self._clock(), late=True
-            )
-            log.warning("the clock stepped or the machine slept", seconds=round(step))
-        self._scheduled_skew = skew
-
     async def _serve(self, ready: Callable[[], None]) -> None:
-        from apscheduler.schedulers.asyncio import AsyncIOScheduler
+        from pipeline.daemon.ticks import ClockWatch, ticks  # `once` has no use for the scheduler
 
-        feeds.respread(self.store, self.setup.config.feeds, self._clock(), late=False)
+        watch = ClockWatch(self._clock)
+        await self._polls.respread(self.setup, late=False)
         self._hire_couriers()
-        due = asyncio.Event()
-
-        async def tick_is_due() -> None:
-            due.set()  # returning at once, a slow tick can neither pile up nor be dropped
-
-        scheduler = AsyncIOScheduler(timezone=UTC)
-        job = scheduler.add_job(
-            tick_is_due, "interval", seconds=_TICK_SECONDS, misfire_grace_time=None, coalesce=True
-        )
-        with ExitStack() as running:
+        async with AsyncExitStack() as running:
             self._show_dashboard(running)
-            scheduler.start()
-            running.callback(scheduler.shutdown, wait=False)
-            running.callback(asyncio.ensure_future(self._reload_on_request()).cancel)
+            running.callback(asyncio.create_task(self._reload_on_request()).cancel)
             systemd.notify("READY=1")
-            log.info(
-                "ready", version=__version__, database=self.store.name, feeds=len(self.setup.feeds)
-            )
+            count = len(self.setup.feeds)
+            log.info("ready", version=__version__, database=self.store.name, feeds=count)
             ready()
-            progress = (0, 0)
-            while True:
-                due.clear()
-                await self._tick()
+            progress, stepped = (0, 0), 0.0
+            async for _ in await running.enter_async_context(aclosing(ticks())):
+                with self.troubles.survived("polling"):
+                    if stepped := stepped or watch.step():
+                        await self._polls.respread(self.setup, late=True)
+                        log.warning(
+                            "the clock stepped or the machine slept", seconds=round(stepped)
+                        )
+                        stepped = 0
+                    if self._polling:
+                        await self._polls.start_due(self.setup, self._clock())
+                    self._ticks += 1
                 progress = self._feed_watchdog(progress)
-                try:
-                    await asyncio.wait_for(due.wait(), 3 * _TICK_SECONDS)
-                except TimeoutError:
-                    # APScheduler plans by the wall clock, and would sit out a step backwards.
-                    job.modify(next_run_time=datetime.now(UTC))
 
     def _feed_watchdog(self, fed_at: tuple[int, int]) -> tuple[int, int]:
         progress = self._ticks, self._labeller.steps
@@ -222,7 +188,7 @@ class Service(ExitStack):
         systemd.notify("WATCHDOG=1")
         return progress
 
-    def _show_dashboard(self, showing: ExitStack) -> None:
+    def _show_dashboard(self, showing: AsyncExitStack) -> None:
         if web := self.setup.config.web:
             from pipeline.outputs.web import serving
 

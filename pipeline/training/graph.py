@@ -100,7 +100,8 @@ class _Builder:
     def normalised_sum(self, x: str, skip: str, name: str) -> str:
         affine = self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
         epsilon = self.config.layer_norm_eps
-        return self.node("SkipLayerNormalization", x, skip, *affine, epsilon=epsilon, domain=_FUSED)
+        # The fused SkipLayerNormalization takes six times as long as these two on a CPU.
+        return self.node("LayerNormalization", self.node("Add", x, skip), *affine, epsilon=epsilon)
 
     def embeddings(self) -> str:
         integers, scale = _rounded(self.weights[f"{_WORDS}.weight"], 127)
@@ -122,7 +123,7 @@ class _Builder:
         [attended] = self.linear(attended, f"{name}.attention.output.dense")
         x = self.normalised_sum(attended, x, f"{name}.attention.output.LayerNorm")
         [wide] = self.linear(x, f"{name}.intermediate.dense")
-        [narrow] = self.linear(self.node("Gelu", wide, domain=_FUSED), f"{name}.output.dense")
+        [narrow] = self.linear(self.node("FastGelu", wide, domain=_FUSED), f"{name}.output.dense")
         return self.normalised_sum(narrow, x, f"{name}.output.LayerNorm")
 
 

@@ -17,7 +17,7 @@ from tests.site import eventually
 SKEWED = """
 import datetime, pathlib
 import apscheduler.schedulers.base as scheduler, apscheduler.triggers.interval as trigger
-import pipeline.clock, pipeline.daemon.service as service, pipeline.cli
+import pipeline.clock, pipeline.daemon.ticks as ticks, pipeline.cli
 
 class Skewed(datetime.datetime):
     @classmethod
@@ -25,7 +25,7 @@ class Skewed(datetime.datetime):
         skew = int(pathlib.Path("skew").read_text())
         return datetime.datetime.now(tz) + datetime.timedelta(seconds=skew)
 
-pipeline.clock.datetime = service.datetime = scheduler.datetime = trigger.datetime = Skewed
+pipeline.clock.datetime = ticks.datetime = scheduler.datetime = trigger.datetime = Skewed
 pipeline.cli.main()
 """
 
