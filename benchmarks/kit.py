@@ -104,6 +104,8 @@ class Newsroom:
         """When each link was first sent."""
         self.polls = {}
         """When each feed was asked."""
+        self.live = set()
+        """The links that came after their feed's first poll."""
         self.frozen = False
         self._titles, self._lock, self._random = (
             real_headlines(),
@@ -128,6 +130,8 @@ class Newsroom:
                 fresh = not self.frozen and self._random.random() < self.chance
                 for _ in range(fresh if items else first or self.size):
                     items.append(self._item())
+                if fresh and len(self.polls[name]) > 1:
+                    self.live.add(items[-1]["link"])
                 del items[: -self.size]
                 tag = f'"{items[-1]["link"]}"'
                 if request.headers["If-None-Match"] == tag:

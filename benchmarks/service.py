@@ -3,6 +3,7 @@
 Usage: python -m benchmarks.service [small] [alert] [many]
 """
 
+import math
 import sys
 import time
 from itertools import pairwise
@@ -25,8 +26,9 @@ def drained(site):
     eventually(lambda: site.rows(sql) == [(0,)], seconds=900, pause=1)
 
 
-def delays(room, seen, since):
-    return [read - room.served[link] for link, read in seen if room.served.get(link, 0) > since]
+def delays(room, seen, since=0, until=math.inf):
+    live = [(room.served[link], read) for link, read in seen if link in room.live]
+    return [read - served for served, read in live if since < served < until]
 
 
 def small():
@@ -35,22 +37,21 @@ def small():
         feeds = [
             {"url": site.server.serve(f"real{n}", body)} for n, body in enumerate(real_feeds(95))
         ]
+        hook = site.server.serve("hook").replace("http", "json")
         live = [room.feed(f"live{n}") | {"interval": 1} for n in range(5)]
-        site.save(polling={}, feeds=feeds + live, web={"listen": "127.0.0.1:0"})
+        site.save(
+            polling={}, feeds=feeds + live, web={"listen": "127.0.0.1:0"}, alerts=[{"notify": hook}]
+        )
         started = time.perf_counter()
         daemon = site.spawn()
         daemon.logs("ready", pause=0.005)
-        print(f"100 feeds, dashboard, new database: ready in {time.perf_counter() - started:.2f} s")
+        print(f"100 feeds, with everything on: ready in {time.perf_counter() - started:.2f} s")
         with consuming(site) as seen:
             busy = time.time()
             drained(site)
             calm = time.time()
             time.sleep(20)
-        first = [
-            read - room.served[link]
-            for link, read in seen
-            if busy + 1 < room.served.get(link, 0) < calm
-        ]
+        first = delays(room, seen, busy, calm)
         print(f"  fetch to `results`: {spread(delays(room, seen, calm), ' s')}")
         print(f"  the same, while the first polls are labelled: {spread(first, ' s')}")
         print(f"  peak memory: {peak_megabytes(daemon.pid):.0f} MB")

@@ -2,8 +2,9 @@
 
 import random
 from collections import Counter
+from typing import Any
 
-from sqlalchemy import func, literal_column, select, tuple_
+from sqlalchemy import Connection, Select, func, literal_column, select, tuple_
 
 from pipeline.records import Label, Origin, Review
 from pipeline.store.database import Store
@@ -60,6 +61,11 @@ def count_reviews(store: Store) -> int:
         return connection.scalar(query) or 0
 
 
+def _first_id(connection: Connection, query: Select[Any]) -> int | None:
+    found: int | None = connection.scalar(query.limit(1))
+    return found
+
+
 def draw_at_random(store: Store) -> int | None:
     """The id of a labelled headline not yet in the random sample, each with the same chance.
 
@@ -75,7 +81,7 @@ def draw_at_random(store: Store) -> int | None:
         tries = random.sample(ids, min(len(ids), _DRAWS))
         if hits := connection.scalars(undrawn.where(labels.c.headline_id.in_(tries))).all():
             return int(random.choice(hits))
-        return connection.scalar(undrawn.order_by(func.random()).limit(1))
+        return _first_id(connection, undrawn.order_by(func.random()))
 
 
 def least_sure(store: Store, after: int | None = None) -> int | None:
@@ -94,4 +100,4 @@ def least_sure(store: Store, after: int | None = None) -> int | None:
         passed = select(sureness).where(labels.c.headline_id == after, _CURRENT)
         if after and (level := connection.scalar(passed)) is not None:
             query = query.where(tuple_(sureness, labels.c.headline_id) > (level, after))
-        return connection.scalar(query.order_by(sureness, labels.c.headline_id).limit(1))
+        return _first_id(connection, query.order_by(sureness, labels.c.headline_id))

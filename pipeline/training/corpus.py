@@ -1,5 +1,6 @@
 """A recipe's data: read, split and audited."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,6 +54,10 @@ def read_training_rows(data: Data) -> tuple[list[Example], list[str]]:
                 train.append(Example(row["text"], label, source=row["source"], place=row.place))
             elif row["text"]:
                 unlabelled.append(row["text"])
+    for name, most in data.most.items():
+        rows = [index for index, row in enumerate(train) if name in (row.source, row.label)]
+        dropped = set(random.Random(0).sample(rows, max(0, len(rows) - most)))
+        train = [row for index, row in enumerate(train) if index not in dropped]
     return train, unlabelled
 
 

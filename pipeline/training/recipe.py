@@ -22,6 +22,8 @@ class Data(Table):
     """Sources whose labels say nothing about topic."""
     repeat: dict[str, Annotated[float, Field(ge=0)]] = Field({})
     """How often a source's rows are seen in each epoch."""
+    most: dict[str, Annotated[int, Field(ge=0)]] = Field({})
+    """How many rows of a source or a label to keep, drawn at random."""
     unlabelled: tuple[Location, ...] = ()
     labels: tuple[Location, ...] = ()
     """Labels by the hash of a text, for training rows and unlabelled ones."""

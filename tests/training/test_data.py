@@ -80,6 +80,11 @@ def test_folds_are_stratified_and_keep_groups_whole(labelled):
         assert [examples[i].label for i in held].count("negative") == 4
 
 
+def test_a_label_can_be_capped(labelled):
+    rows, _ = read_training_rows(Data(train=[labelled()], most={"off_topic": 3}))
+    assert (len(rows), [row.label for row in rows].count("off_topic")) == (63, 3)
+
+
 def test_labels_by_hash_relabel_rows_and_label_others(tmp_path):
     files = {"train": "text,label\nOld row,neutral", "unlabelled": "text\nNew row\nLeft alone"}
     files["labels"] = (
