@@ -98,8 +98,8 @@ def scratch_site():
 class Newsroom:
     """Feeds that gain real headlines as they are polled, and a record of what was served when."""
 
-    def __init__(self, server, *, size, chance):
-        self.server, self.size, self.chance = server, size, chance
+    def __init__(self, server, *, size, chance, start=0):
+        self.server, self.size, self.chance, self.start = server, size, chance, start
         self.served = {}
         """When each link was first sent."""
         self.polls = {}
@@ -114,7 +114,7 @@ class Newsroom:
         )
 
     def _item(self):
-        number = len(self.served)
+        number = self.start + len(self.served)
         link = f"https://news.test/{number}"
         self.served[link] = time.time()
         return {"title": f"{self._titles[number % len(self._titles)]} ({number})", "link": link}

@@ -7,7 +7,10 @@ import sqlite3
 import statistics
 import sys
 import time
+from collections import defaultdict
 from contextlib import closing
+from datetime import datetime
+from itertools import product
 
 import httpx
 
@@ -23,6 +26,7 @@ from benchmarks.kit import (
     timed,
 )
 from pipeline.config import Web, load_config
+from pipeline.daemon.setup import load_setup
 from pipeline.outputs.web import serving
 from pipeline.store import Access, open_store
 from tests.cookbook import queries as cookbook
@@ -128,20 +132,26 @@ def queries():
 
 def ingest():
     """Polling, storing and labelling 4,000 new headlines, and the same without the labelling."""
-    large = str(database(5_000_000).with_name("newsvane.db"))
-    rates = {(role, size): [] for role in ("all", "poll") for size in ("empty", "large")}
-    for _ in range(ROUNDS):
-        for (role, size), found in rates.items():
+    config = database(5_000_000)
+    large = str(config.with_name("newsvane.db"))
+    watchlist = [{"symbol": symbol} for symbol in synthetic.SYMBOLS]
+    digest = load_setup(config).watchlist_digest
+    rates = defaultdict(list)
+    for _, role in product(range(ROUNDS), ("all", "poll")):
+        start = time.time_ns() // 1000  # titles that the large database has not met
+        for size in ("empty", "large"):
             with scratch_site() as site:
-                room = Newsroom(site.server, size=20, chance=0)
-                room.served = dict.fromkeys(range(int(time.time()) % 10**6))  # titles that are new
-                site.save(role=role, **({"database": large} if size == "large" else {}))
-                timed(
-                    [*COMMAND, "run", "--once", "--config", site.save("idle.toml", role="all")],
-                    site.folder,
-                )
+                site.save(watchlist=watchlist, **({"database": large} if size == "large" else {}))
+                with open_store(site.database, Access.CREATE) as store, store.write() as connection:
+                    # Nothing is left over to match or label.
+                    connection.exec_driver_sql("UPDATE counters SET watchlist = ?", (digest,))
+                    connection.exec_driver_sql("DELETE FROM pending")
+                room = Newsroom(site.server, size=20, chance=0, start=start)
                 site.save(role=role, feeds=[room.feed(f"feed-{n + 1}") for n in range(200)])
-                found.append(4000 / timed([*COMMAND, "run", "--once"], site.folder).wall)
+                daemon = site.spawn("--once")
+                assert daemon.end(None) == 0
+                last = datetime.fromisoformat(daemon.events()[-1]["timestamp"]).timestamp()
+                rates[role, size].append(len(room.served) / (last - min(room.served.values())))
     for role in ("all", "poll"):
         empty, full = rates[role, "empty"], rates[role, "large"]
         print(

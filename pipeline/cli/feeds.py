@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pipeline.cli.options import DEFAULT_CONFIG, ConfigFile
+from pipeline.cli.progress import say
 from pipeline.errors import InputError
 
 app = typer.Typer(
@@ -14,10 +15,6 @@ app = typer.Typer(
 )
 
 _RELOAD = "If the daemon is running, reload it: `systemctl reload newsvane`, or send it SIGHUP."
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
 
 
 @app.command("import")
@@ -35,37 +32,42 @@ def import_(
     roster = Roster(config)
     additions = roster.add(read_opml(file))
     for name in additions.unusable:
-        _say(f'Left out "{name}": its address is not a whole http or https one.')
+        say(f'Left out "{name}": its address is not a whole http or https one.')
     if not (additions.added or additions.known):
         raise InputError(f"{file}: no outline has an http or https address in `xmlUrl`.")
     if additions.added:
         with roster.saving():
             pass
-    _say(f"Feeds added to {config}: {additions.added}. Already there: {additions.known}.")
+    say(f"Feeds added to {config}: {additions.added}. Already there: {additions.known}.")
     if additions.added:
-        _say(_RELOAD)
+        say(_RELOAD)
 
 
 @app.command()
-def export(config: ConfigFile = DEFAULT_CONFIG) -> None:
+def export(
+    config: ConfigFile = DEFAULT_CONFIG,
+    keep_ids: Annotated[
+        bool, typer.Option("--keep-ids", help="Keep the parts of addresses that look random.")
+    ] = False,
+) -> None:
     """Print the feeds as OPML, without headers, passwords or keys.
 
     Example: newsvane feeds export > feeds.opml
     """
-    from pipeline.feeds.keys import random_parts
-    from pipeline.feeds.opml import Subscription, public_url, write_opml
+    from pipeline.feeds.opml import Subscription, masked, public_url, write_opml
     from pipeline.feeds.roster import Roster
 
     public = []
     for feed in Roster(config).feeds:
         url = public_url(feed.url)
-        public.append(Subscription(feed.title, url))
+        shown = url if keep_ids else masked(url)
+        public.append(Subscription(feed.title, shown))
         if "${" in url:
-            _say(f"{feed.title}: its address holds a ${{NAME}}, which is left unfilled.")
+            say(f"{feed.title}: its address holds a ${{NAME}}, which is left unfilled.")
         elif url != feed.url.strip().partition("#")[0].rstrip("?&"):
-            _say(f"{feed.title}: a key or password was left out of its address.")
-        if random_parts(url):
-            _say(f"{feed.title}: part of its address looks random. Check that it is no key.")
+            say(f"{feed.title}: a key or password was left out of its address.")
+        if shown != url:
+            say(f"{feed.title}: what may be a key is masked. If it is only an id, pass --keep-ids.")
     sys.stdout.buffer.write(write_opml(public))
 
 
@@ -101,8 +103,5 @@ def rename(
     with roster.saving() if listed else nullcontext():
         if has_database:
             with open_store(database) as store:
-                if listed:  # it may never have been polled
-                    with store.write() as connection:
-                        feeds.feed_id(connection, old)
-                feeds.rename(store, old, new)
-    _say(f'Renamed "{old}" to "{new}". {_RELOAD}')
+                feeds.rename(store, old, new, configured=listed)
+    say(f'Renamed "{old}" to "{new}". {_RELOAD}')

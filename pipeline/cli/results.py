@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pipeline.cli.options import DEFAULT_CONFIG, ConfigFile, moment_option
+from pipeline.cli.progress import say
 from pipeline.errors import InputError
 from pipeline.records import Label
 
@@ -85,5 +86,8 @@ def results(
     wanted = stored.Filter(
         since, until, as_of, symbols, label or (), feed or (), risk, search, stories
     )
-    with open_store(load_config(config, needs_secrets=False).database, Access.READ) as store:
+    settings = load_config(config, needs_secrets=False)
+    for stranger in sorted(set(symbols).difference(each.symbol for each in settings.watchlist)):
+        say(f"{stranger} is not on the watchlist, so no headline is matched to it.")
+    with open_store(settings.database, Access.READ) as store:
         write_results(stored.follow(store, wanted, lambda _: not follow, limit), form)

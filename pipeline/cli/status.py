@@ -72,7 +72,7 @@ def status(
         raise InputError("--since is later than --until.")
     settings, now = load_config(config, needs_secrets=False), clock.now().replace(microsecond=0)
     with open_store(settings.database, Access.READ) as store:
-        found = health.read_status(store, now, [rule.name for rule in settings.alerts] or None)
+        found = health.read_status(store, now, [rule.name for rule in settings.alerts])
         unmatched = health.never_matched(store, [holding.symbol for holding in settings.watchlist])
         gaps = (
             health.gaps(store, found.feeds, since, min(until or now, now))

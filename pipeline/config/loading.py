@@ -87,7 +87,7 @@ def _alerts(config: Config, holdings: tuple[Holding, ...], path: Path) -> Iterat
 
 
 def load_config(path: Path, *, needs_secrets: bool = True) -> Config:
-    """Without `needs_secrets`, feeds, alerts and the like are left out if a variable is unset.
+    """Without `needs_secrets`, feeds and the like are left out if a variable is unset.
 
     Someone who reads the database has no need of the service's keys, and may not have them.
     """
@@ -103,6 +103,8 @@ def load_config(path: Path, *, needs_secrets: bool = True) -> Config:
         except InputError:
             if needs_secrets or key not in {"feeds", "alerts", "web", "polling"}:
                 raise
+            if key == "alerts":
+                expanded[key] = value  # their names are of use even so
     config = validate(Config, expanded, path)
 
     default = {"interval": config.polling.interval}

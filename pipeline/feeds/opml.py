@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from pipeline.errors import InputError
 from pipeline.feeds.formats import to_utf8
-from pipeline.feeds.keys import is_key_name
+from pipeline.feeds.keys import is_key_name, random_parts
 from pipeline.feeds.limits import MAX_BODY
 from pipeline.feeds.markup import flattened
 from pipeline.feeds.titles import clean_title, one_line
@@ -24,6 +24,7 @@ _ROOT = re.compile(r"<(?:\w{1,32}:)?opml\b", re.IGNORECASE)
 _END = re.compile(r"</(?:\w{1,32}:)?(?:body|opml)\s*>", re.IGNORECASE)
 _REFERENCE = re.compile(r"&(?:amp|quot|apos|lt|gt|#\w{1,7});")
 _FEED_SCHEME = re.compile(r"\Afeed:(?://(?!https?:)|/*(?=(h)))", re.IGNORECASE)
+_NAMED_ID = re.compile(r"[?&]\w*id=", re.IGNORECASE)
 _USERINFO = re.compile(r"(?<=://)[^/?#]*@")
 
 
@@ -77,6 +78,18 @@ def public_url(url: str) -> str:
         if pair and "${" not in pair and not is_key_name(pair.partition("=")[0])
     ]
     return f"{address}?{'&'.join(kept)}" if kept else address
+
+
+def masked(url: str) -> str:
+    """`url` with `${KEY}` for each long run of letters and digits that may be an unnamed key."""
+
+    def mask(part: str) -> str:
+        for run in random_parts(part):
+            part = part if run.isalpha() else part.replace(run, "${KEY}")
+        return part
+
+    site, *parts = re.split(r"(?<![:/])(?=[/?&])", url)
+    return site + "".join(part if _NAMED_ID.match(part) else mask(part) for part in parts)
 
 
 def write_opml(subscriptions: Iterable[Subscription]) -> bytes:

@@ -199,9 +199,11 @@ def record_poll(
     return intake
 
 
-def rename(store: Store, old: str, new: str) -> None:
+def rename(store: Store, old: str, new: str, *, configured: bool = False) -> None:
     """Give `old`'s history the name `new`, which may exist already if it has stored nothing."""
     with store.write() as connection:
+        if configured:
+            feed_id(connection, old)  # it may never have been polled
         named = select(feeds.c.name, feeds.c.id).where(feeds.c.name.in_([old, new]))
         ids = {row.name: row.id for row in connection.execute(named)}
         if old not in ids:

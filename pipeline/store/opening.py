@@ -128,6 +128,10 @@ def _fold_in_wal(path: Path) -> None:
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
 def _open_file(path: Path, access: Access, patience: float, stack: ExitStack) -> Store:
     if not path.exists() and access in {Access.READ, Access.WRITE}:
         raise StoreError(f"There is no database at {path} yet. `newsvane run` creates it.")
@@ -135,9 +139,11 @@ def _open_file(path: Path, access: Access, patience: float, stack: ExitStack) ->
         raise InputError(f"{path}: its folder does not exist. Create it, or change `database`.")
     if access is Access.DAEMON:
         _lock(path, stack)
+    reader = _sqlite(path, "ro", patience)
+    if _size(Path(f"{path}-wal")) and not _size(path):
+        raise reader.damaged("it is empty, but its -wal file is not")  # SQLite would discard that
     if access is not Access.READ and Path(f"{path}-journal").exists():
         _fold_in_wal(path)  # a kill while WAL mode was being set; only a writer can undo that
-    reader = _sqlite(path, "ro", patience)
     stack.callback(reader.engine.dispose)
     revision = _revision(reader) if path.exists() else None
     if access is Access.READ and revision == REVISION:

@@ -197,3 +197,16 @@ def test_a_refused_rename_changes_nothing(run, config, names):
     with pytest.raises(InputError):
         run("rename", *names)
     assert (config.read_text(), stored(config)) == (CONFIG, ["wire"])
+
+
+def test_export_masks_a_key_in_a_path_unless_told_that_it_is_an_id(newsvane, tmp_path):
+    key = "9f86d081884c7d659a2feaa0"
+    urls = [
+        f"https://n.test/{key}/rss?u={key}",
+        "https://n.test/LongChannelNameHere?channel_id=UC0123456789abcdefgh",
+    ]
+    (tmp_path / "config.toml").write_text("".join(f'[[feeds]]\nurl = "{url}"\n' for url in urls))
+    exported = newsvane("feeds", "export").stdout
+    assert "https://n.test/${KEY}/rss?u=${KEY}" in exported
+    assert urls[1] in exported
+    assert urls[0] in newsvane("feeds", "export", "--keep-ids").stdout

@@ -70,6 +70,13 @@ def test_a_damaged_database_is_refused_with_the_way_back(tmp_path, damage):
     assert "newsvane backup" in refusal(path)
 
 
+def test_an_emptied_database_does_not_cost_its_wal_too(tmp_path):
+    (path := tmp_path / "n.db").touch()
+    (wal := tmp_path / "n.db-wal").write_bytes(b"the latest rows")
+    assert "damaged" in refusal(path)
+    assert wal.read_bytes() == b"the latest rows"
+
+
 def test_a_second_daemon_is_refused_under_any_name_of_the_file(tmp_path):
     (link := tmp_path / "link.db").symlink_to(path := tmp_path / "odd ?#% name.db")
     with (
