@@ -50,15 +50,15 @@ def all_there_once(site, room):
     return f"all {len(room.served)} headlines are there, labelled once"
 
 
-def busy(site, feeds=10, size=300):
-    room = Newsroom(site.server, size=size, chance=1)
+def busy(site, feeds=10, burst=1):
+    room = Newsroom(site.server, size=300, chance=1, burst=burst)
     site.save(feeds=[room.feed(f"feed{n}", first=20) for n in range(feeds)])
     return room
 
 
 def kills():
     with scratch_site() as site:
-        room = busy(site)
+        room = busy(site, burst=10)  # as fast as it can label, so that it dies at work
         for fatal in sorted(chance.sample(range(35), 10)):
             daemon = site.spawn(
                 command=[sys.executable, "-c", DIES_MIGRATING], env={"FATAL": str(fatal)}

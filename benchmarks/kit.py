@@ -98,9 +98,9 @@ def scratch_site():
 class Newsroom:
     """Feeds that gain real headlines as they are polled, and a record of what was served when."""
 
-    def __init__(self, server, *, size, chance, start=0):
+    def __init__(self, server, *, size, chance, start=0, burst=1):
         self.server, self.size, self.chance, self.start = server, size, chance, start
-        self.served = {}
+        self.burst, self.served = burst, {}
         """When each link was first sent."""
         self.polls = {}
         """When each feed was asked."""
@@ -128,7 +128,7 @@ class Newsroom:
             with self._lock:
                 self.polls[name].append(time.time())
                 fresh = not self.frozen and self._random.random() < self.chance
-                for _ in range(fresh if items else first or self.size):
+                for _ in range(fresh * self.burst if items else first or self.size):
                     items.append(self._item())
                 if fresh and len(self.polls[name]) > 1:
                     self.live.add(items[-1]["link"])

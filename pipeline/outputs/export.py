@@ -35,7 +35,7 @@ def table_cell(value: object) -> str:
         case True:
             return "yes"
         case float():
-            return f"{value:5.2f}"
+            return f"{value:z5.2f}"
         case datetime():
             return moment_text(value)
     return " ".join(harmless(str(value)).split())
