@@ -50,7 +50,7 @@ _SIGHTINGS = (
     )
     .join_from(carried, headlines, headlines.c.id == carried.c.headline_id)
     .where(carried.c.feed_id == bindparam("feed"))
-    .where(carried.c.name.in_(bindparam("names", expanding=True)), carried.c.name.is_not(None))
+    .where(carried.c.name.in_(bindparam("names", expanding=True)))
 )
 _INSERTS = {table: insert(table) for table in (headlines, pending, search)}
 
