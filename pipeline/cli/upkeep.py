@@ -38,15 +38,16 @@ def relabel(
     """
     from pipeline.config import load_config
     from pipeline.labelling import load_classifier
-    from pipeline.store import labels
+    from pipeline.store import labels, open_store
 
     os.nice(10)  # live work comes first
-    classifier = load_classifier(load_config(config, needs_secrets=False).model)
+    settings = load_config(config, needs_secrets=False)
+    classifier = load_classifier(settings.model)
     author = labels.Author(classifier.identity, classifier.calibration.risk_threshold)
     exempt = None if everything else author.model
     done = last = 0
     with (
-        _opened(config) as store,
+        open_store(settings.database) as store,
         progress("Relabelling", labels.count_outdated(store, exempt)) as advance,
     ):
         while titles := labels.outdated(store, exempt, last, _RELABEL_BATCH):

@@ -61,7 +61,6 @@ class Title:
     """Text cut into words. `gaps[i]` stands before `words[i]`, and one more gap ends the text."""
 
     def __init__(self, text: str) -> None:
-        self.original = text
         self.text = text if text.isascii() and "`" not in text else text.translate(_PUNCTUATION)
         self._pieces = _WORD.split(self.text)
         self.gaps = self._pieces[::2]

@@ -14,6 +14,9 @@ from sqlalchemy import Connection, Engine, Table, bindparam, exc, update
 from pipeline.errors import StoreError, StoreUnavailableError
 from pipeline.store.schema import counters
 
+IDS: Any = bindparam("ids", expanding=True)
+"""A list of ids, given under the name "ids" when a prepared statement runs."""
+
 _WRITERS_LOCK = int.from_bytes(b"newsvane")
 _LONGEST_RETRY_SLEEP = 0.11
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB}

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from pipeline.config import Feed
 from pipeline.errors import InputError
 from pipeline.records import Answer, Failure, FeedState, Health, Intake, Validators
-from pipeline.store.database import Store
+from pipeline.store.database import IDS, Store
 from pipeline.store.intake import take_in_poll
 from pipeline.store.schema import carried, feeds, headlines, spans, windows
 
@@ -30,10 +30,7 @@ _DUE = (
     .with_for_update(skip_locked=True)
 )
 _LEASE = (
-    update(feeds)
-    .where(feeds.c.id.in_(bindparam("ids", expanding=True)))
-    .values(leased_by=bindparam("daemon"))
-    .returning(feeds)
+    update(feeds).where(feeds.c.id.in_(IDS)).values(leased_by=bindparam("daemon")).returning(feeds)
 )
 
 

@@ -12,12 +12,11 @@ from pipeline.clock import Clock
 from pipeline.config import Alert
 from pipeline.errors import InputError
 from pipeline.records import Label, Mention, Origin, Report, Verdict
-from pipeline.store.database import Store, put, take_ids
+from pipeline.store.database import IDS, Store, put, take_ids
 from pipeline.store.outbox import enqueue
 from pipeline.store.schema import VERDICT_COLUMNS, counters, headlines, labels, mentions, pending
 from pipeline.store.stories import assign_stories
 
-_IDS: Any = bindparam("ids", expanding=True)
 _SCORES = {Label.NEGATIVE: -1.0, Label.NEUTRAL: 0.0, Label.POSITIVE: 1.0}
 _WAITING = (
     select(pending.c.headline_id)
@@ -26,16 +25,14 @@ _WAITING = (
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
 )
-_LEASE = (
-    update(pending).where(pending.c.headline_id.in_(_IDS)).values(leased_by=bindparam("daemon"))
-)
+_LEASE = update(pending).where(pending.c.headline_id.in_(IDS)).values(leased_by=bindparam("daemon"))
 _WORK = select(
     *headlines.c[
         "id", "title", "published_at", "first_seen_at", "publisher", "edit_of", "is_backlog"
     ]
-).where(headlines.c.id.in_(_IDS))
-_DONE = delete(pending).where(pending.c.headline_id.in_(_IDS)).returning(pending.c.headline_id)
-CURRENT = select(labels).where(labels.c.headline_id.in_(_IDS), labels.c.superseded_at.is_(None))
+).where(headlines.c.id.in_(IDS))
+_DONE = delete(pending).where(pending.c.headline_id.in_(IDS)).returning(pending.c.headline_id)
+CURRENT = select(labels).where(labels.c.headline_id.in_(IDS), labels.c.superseded_at.is_(None))
 UNCORRECTED = CURRENT.where(labels.c.origin != Origin.CORRECTION)
 
 
@@ -181,7 +178,7 @@ def outdated(store: Store, model: str | None, after: int, most: int) -> dict[int
 def record_relabels(store: Store, verdicts: dict[int, Verdict], by: Author, clock: Clock) -> int:
     with store.write() as connection:
         ids = {"ids": list(verdicts)}
-        mentioned = select(mentions.c.headline_id).where(mentions.c.headline_id.in_(_IDS))
+        mentioned = select(mentions.c.headline_id).where(mentions.c.headline_id.in_(IDS))
         watched = set(connection.scalars(mentioned, ids))
         rows = [
             old._asdict()

@@ -14,24 +14,23 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from pipeline.headlines.stories import POSTINGS, WINDOW, find_story, index_terms, shortlist
 from pipeline.records import Label, Report, Verdict
-from pipeline.store.database import put
+from pipeline.store.database import IDS, put
 from pipeline.store.schema import VERDICT_COLUMNS, headlines, labels, story_terms
 
-_IDS: Any = bindparam("ids", expanding=True)
 _LABELLED = headlines.join(labels, labels.c.headline_id == headlines.c.id)
 VERDICT = [labels.c[name] for name in VERDICT_COLUMNS]
 _POSTINGS = select(story_terms.c.term, story_terms.c.founders).where(
-    story_terms.c.day == bindparam("day"), story_terms.c.term.in_(_IDS)
+    story_terms.c.day == bindparam("day"), story_terms.c.term.in_(IDS)
 )
 _FOUNDERS = (
     select(*headlines.c["id", "title", "published_at", "first_seen_at", "publisher"], *VERDICT)
     .select_from(_LABELLED)
-    .where(headlines.c.id.in_(_IDS), labels.c.superseded_at.is_(None))
+    .where(headlines.c.id.in_(IDS), labels.c.superseded_at.is_(None))
 )
 _WORDINGS = (
     select(func.coalesce(headlines.c.edit_of, headlines.c.id), labels.c.story_id)
     .select_from(_LABELLED)
-    .where(headlines.c.id.in_(_IDS) | headlines.c.edit_of.in_(_IDS))
+    .where(headlines.c.id.in_(IDS) | headlines.c.edit_of.in_(IDS))
 )
 
 
