@@ -158,8 +158,6 @@ class Review:
     feed: str
     story_id: int
     label: Label
-    model_label: Label
-    """What the model said when the person looked."""
     random: bool
     """It was drawn at random, so it is fit to measure by."""
 

@@ -12,11 +12,10 @@ from itertools import islice
 import ftfy
 
 from pipeline.feeds.limits import MAX_FIELD, MAX_TITLE
-from pipeline.headlines.text import fold
+from pipeline.headlines.text import SURROGATE, fold
 
 _REFERENCE = re.compile(r"&(?:#([0-9]{1,20});?|#[xX]([0-9a-fA-F]{1,20});?|(\w{2,32};))")
 _DEEPEST_ESCAPING = 5
-_SURROGATE = re.compile("[\ud800-\udfff]")
 # Joiners stay, since Persian and emoji need them.
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|"
@@ -96,7 +95,7 @@ def clean_title(raw: str) -> str:
         text = _without_markup(text)
     if text.isascii():
         return shortened(one_line(text), MAX_TITLE)
-    if _SURROGATE.search(text):
+    if SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     # Mojibake holds control characters and odd spaces, so it is mended before they go.
     text = one_line(ftfy.fix_encoding(text.lstrip()[: 4 * MAX_TITLE]))

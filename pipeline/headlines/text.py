@@ -7,6 +7,7 @@ import unicodedata
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 _QUOTES = re.compile("['\"`\u2018-\u201f«»‹›\u02bc\u2032]")
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
+SURROGATE = re.compile("[\ud800-\udfff]")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

@@ -1,6 +1,5 @@
 """Running a model folder on ONNX Runtime."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,18 +10,18 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from pipeline.headlines.text import SURROGATE
 from pipeline.labelling.cores import usable_cores
 from pipeline.labelling.folder import TOKENIZER, WEIGHTS, read_manifest, verified
 
 # Enough rows to fill the matrix kernels, and few enough for the activations to stay in cache.
 _TOKENS_A_BATCH = 256
 _LONGEST_TEXT = 2000
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def tokenizable(text: str) -> str:
     """`text` cut to more than a model reads, less the lone surrogates that fail a whole batch."""
-    return _SURROGATE.sub("", text[:_LONGEST_TEXT])
+    return SURROGATE.sub("", text[:_LONGEST_TEXT])
 
 
 def _letters(text: str) -> int:

@@ -32,7 +32,7 @@ def reviews(store: Store) -> list[Review]:
         select(
             *headlines.c["id", "title", "language"], feeds.c.name, *labels.c["story_id", "label"]
         )
-        .add_columns(_MODELS_LABEL, labels.c.drawn_at_random)
+        .add_columns(labels.c.drawn_at_random)
         .join_from(labels, headlines, headlines.c.id == labels.c.headline_id)
         .join(feeds, feeds.c.id == headlines.c.feed_id)
         .where(IS_CORRECTION, _CURRENT)
@@ -40,8 +40,8 @@ def reviews(store: Store) -> list[Review]:
     )
     with store.read() as connection:
         return [
-            Review(id, title, language, feed, story, Label(label), Label(models), random)
-            for id, title, language, feed, story, label, models, random in connection.execute(query)
+            Review(id, title, language, feed, story, Label(label), random)
+            for id, title, language, feed, story, label, random in connection.execute(query)
         ]
 
 

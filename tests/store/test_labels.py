@@ -94,9 +94,7 @@ def test_a_relabel_is_a_new_row_and_leaves_corrections_alone(desk):
     assert desk.times(
         "SELECT superseded_at FROM label_history WHERE title LIKE 'Z%' ORDER BY id"
     ) == [(desk.now,), (None,)]
-    assert [(r.label, r.model_label, r.random) for r in reviews(desk.store)] == [
-        ("neutral", "negative", False)
-    ]
+    assert [(r.label, r.random) for r in reviews(desk.store)] == [("neutral", False)]
 
 
 @pytest.mark.parametrize("headline_id", [7, -1, 10**30])

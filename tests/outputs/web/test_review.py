@@ -57,7 +57,7 @@ def test_a_slip_can_be_fixed_and_stays_in_its_sample(web, mode):
     for key in "3u1":
         page = press(web, page, key)
     [review] = reviews.reviews(web.store)
-    assert (review.label, review.model_label) == ("negative", "negative")
+    assert review.label == "negative"
     assert review.random == reviews.random_sample(web.store).total() == (mode == "random")
 
 

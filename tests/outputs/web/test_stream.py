@@ -120,7 +120,7 @@ def test_any_row_can_be_corrected_without_joining_the_random_sample(news):
     assert news.post(button["formaction"]).status_code == 200
     assert news.titles(risk=1) == [PROFIT, RECALL]
     [review] = reviews.reviews(news.store)
-    assert (review.label, review.model_label, review.random) == ("negative", "positive", False)
+    assert (review.label, review.random) == ("negative", False)
     assert news.http.get("/latest").json() == 5
 
 
