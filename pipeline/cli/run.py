@@ -24,9 +24,12 @@ def run(
     # Until the daemon's own handlers are in place, these would kill it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    # structlog and httpx load rich wherever they find it: a tenth of the start, for nothing.
+    sys.modules["rich"] = None  # type: ignore[assignment]
     from pipeline.daemon.logs import start_logging
     from pipeline.daemon.service import Service
 
+    del sys.modules["rich"]
     start_logging()
     with Service(config) as service:
         if not once:

@@ -16,7 +16,6 @@ from pipeline import __version__
 from pipeline.clock import Clock, now
 from pipeline.daemon import systemd
 from pipeline.daemon.courier import Courier
-from pipeline.daemon.labeller import BULK_BATCH, LIVE_BATCH, Labeller
 from pipeline.daemon.polling import Polls
 from pipeline.daemon.setup import load_setup
 from pipeline.daemon.troubles import Troubles
@@ -80,7 +79,16 @@ class Service(ExitStack):
         for courier in self._couriers.values():
             courier.wake()
 
-    async def _run(self, work: Coroutine[None, None, None], batch: int) -> None:
+    def _labelling(self) -> Callable[[], bool]:
+        if self.setup.config.role == "poll":
+            return lambda: False
+        from pipeline.daemon.labeller import BULK_BATCH, LIVE_BATCH, Labeller
+
+        batch = BULK_BATCH if self._single_pass else LIVE_BATCH
+        labeller = Labeller(self.store, self._id, self._clock, self._wake_couriers, batch)
+        return lambda: labeller.step(self.setup)
+
+    async def _run(self, work: Coroutine[None, None, None]) -> None:
         self._loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(number, self._ending.set)
@@ -88,8 +96,7 @@ class Service(ExitStack):
         upkeep = Upkeep(self.store, self._id, self._clock, self.troubles)
         upkeep.step(self.setup)
         self._worker("upkeep", lambda: upkeep.step(self.setup))
-        labeller = Labeller(self.store, self._id, self._clock, self._wake_couriers, batch)
-        self._labeller = self._worker("labelling", lambda: labeller.step(self.setup))
+        self._labeller = self._worker("labelling", self._labelling())
         self._polls = Polls(
             self.store, self._id, self._clock, self.troubles, self._labeller.wake, self._crashed
         )
@@ -130,7 +137,7 @@ class Service(ExitStack):
     def once(self) -> bool:
         """Poll every feed, label all that is pending and deliver alerts. Did any feed answer?"""
         self._single_pass = True
-        asyncio.run(self._run(self._pass(), BULK_BATCH))
+        asyncio.run(self._run(self._pass()))
         if self.troubles.summary:
             raise NewsvaneError(self.troubles.summary)
         return bool(self._polls.answered) or not (self._polling and self.setup.feeds)
@@ -150,7 +157,7 @@ class Service(ExitStack):
 
     def serve(self, ready: Callable[[], None] = lambda: None) -> None:
         """Run until a signal or `stop`."""
-        asyncio.run(self._run(self._serve(ready), LIVE_BATCH))
+        asyncio.run(self._run(self._serve(ready)))
         log.info("stopped")
 
     async def _serve(self, ready: Callable[[], None]) -> None:

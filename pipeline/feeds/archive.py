@@ -10,7 +10,8 @@ from pipeline.config.settings import known_zone
 from pipeline.errors import InputError
 from pipeline.feeds.dates import read_date
 from pipeline.feeds.limits import MAX_URL
-from pipeline.feeds.titles import clean_title, one_line
+from pipeline.feeds.titles import clean_title
+from pipeline.headlines.text import one_line
 from pipeline.records import Entry
 from pipeline.tables import LANGUAGE, TEXT, Column, Row, read_table
 

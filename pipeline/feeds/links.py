@@ -7,7 +7,7 @@ from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 from pipeline.feeds.keys import Secrets, is_key_name, random_parts, without_userinfo
 from pipeline.feeds.limits import MAX_URL
 from pipeline.feeds.markup import attributes_of
-from pipeline.feeds.titles import one_line
+from pipeline.headlines.text import one_line
 
 _PLAIN = re.compile(r"https?://[A-Za-z0-9][A-Za-z0-9.:-]*(?:[/?#][!#-;=?-~]*)?")
 _UNSAFE = re.compile('[ "<>]')

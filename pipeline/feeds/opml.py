@@ -12,7 +12,8 @@ from pipeline.feeds.formats import to_utf8
 from pipeline.feeds.keys import is_key_name, random_parts
 from pipeline.feeds.limits import MAX_BODY
 from pipeline.feeds.markup import flattened
-from pipeline.feeds.titles import clean_title, one_line
+from pipeline.feeds.titles import clean_title
+from pipeline.headlines.text import one_line
 
 # Real exports hold bare & and whole HTML tags inside attributes. XML parsers refuse them, and
 # listparser loses feeds or raises, so each outline is searched for the attributes that we need.

@@ -11,11 +11,11 @@ from pipeline.feeds.links import Links
 from pipeline.feeds.titles import (
     clean_title,
     excerpt,
-    one_line,
     shared_mend,
     shortened,
     without_publisher,
 )
+from pipeline.headlines.text import one_line
 from pipeline.records import Entry
 
 _WEB_PAGE = re.compile(rb"<(?:!doctype html|html|head|body|meta|script|h1|div|p)\b", re.IGNORECASE)

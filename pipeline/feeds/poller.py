@@ -16,8 +16,7 @@ from pipeline.feeds.fetch import Download, Fetcher
 from pipeline.feeds.gate import Gate
 from pipeline.feeds.keys import Secrets
 from pipeline.feeds.limits import FeedError
-from pipeline.feeds.parse import parse
-from pipeline.feeds.titles import one_line
+from pipeline.headlines.text import one_line
 from pipeline.records import Answer, Failure, Validators
 
 REFRESH_AFTER = timedelta(hours=4)
@@ -38,6 +37,8 @@ def _trusted(validators: Validators, now: datetime) -> Validators:
 
 
 def _read(body: IO[bytes], feed: Feed, download: Download, validators: Validators) -> Answer:
+    from pipeline.feeds.parse import parse  # a pass that finds nothing changed has no use for it
+
     body.seek(0)
     parsed = parse(body.read(), feed, address=download.address, content_type=download.content_type)
     return Answer(validators, *parsed)

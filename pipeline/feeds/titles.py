@@ -12,16 +12,10 @@ from itertools import islice
 import ftfy
 
 from pipeline.feeds.limits import MAX_FIELD, MAX_TITLE
-from pipeline.headlines.text import SURROGATE, fold
+from pipeline.headlines.text import SURROGATE, fold, one_line
 
 _REFERENCE = re.compile(r"&(?:#([0-9]{1,20});?|#[xX]([0-9a-fA-F]{1,20});?|(\w{2,32};))")
 _DEEPEST_ESCAPING = 5
-# Joiners stay, since Persian and emoji need them.
-_INVISIBLE = re.compile(
-    r"\x1b\[[0-9;]*m|"
-    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
-    "\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
 _TAG = re.compile(r"<(/?)([A-Za-z][A-Za-z0-9:]{0,20})(\s[^<>]*|/)?(>|\Z)")
 _ATTRIBUTE = re.compile(r"""\w=(?:["']|\w)""")
 _CLOSING = re.compile(r"</([a-z0-9:]+)")
@@ -71,11 +65,6 @@ def _without_markup(text: str) -> str:
         return tag[0]
 
     return _TAG.sub(replacement, text)
-
-
-def one_line(text: str) -> str:
-    """`text` with single spaces, and with no character that is invisible or cannot be stored."""
-    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def shortened(text: str, limit: int) -> str:

@@ -7,6 +7,12 @@ import unicodedata
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 _QUOTES = re.compile("['\"`\u2018-\u201f«»‹›\u02bc\u2032]")
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
+# Joiners stay, since Persian and emoji need them.
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|"
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 SURROGATE = re.compile("[\ud800-\udfff]")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,6 +20,11 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 def harmless(text: str) -> str:
     """`text` with nothing that a terminal would obey."""
     return text if text.isprintable() else CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    """`text` with single spaces, and with no character that is invisible or cannot be stored."""
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", text)).split())
 
 
 def fold(text: str) -> str:
