@@ -1,6 +1,7 @@
 """Adapting a model to a few hundred of a user's labels, and measuring whether that helped."""
 
 import copy
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from pipeline.training.evaluate import Evaluation, Scored, evaluate
 from pipeline.training.examples import Example, is_topical, texts_of
 from pipeline.training.export import checksums, load_network, save_network
 from pipeline.training.fit import fit
-from pipeline.training.graph import replace_topic_head
+from pipeline.training.graph import close_exits, replace_topic_head
 from pipeline.training.linear import fit_filter
 from pipeline.training.metrics import truth_of
 from pipeline.training.network import Network
@@ -59,14 +60,22 @@ class _Tuning:
 
 
 class _Filtering:
-    """Refits the off-topic filter alone."""
+    """Refits the off-topic filter alone. It reads the last layer, so no text may stop early."""
 
-    method = (
-        "Its filter was refitted on these rows, by logistic regression; sentiment is unchanged."
-    )
+    method = "Only its filter was refitted on these rows, by logistic regression."
 
     def __init__(self, base: Path) -> None:
-        self._base, self._runtime = base, Runtime(base)
+        self._base = base
+        with tempfile.TemporaryDirectory() as folder:
+            self._copy(Path(folder), None)
+            self._runtime = Runtime(Path(folder))
+
+    def _copy(self, folder: Path, head: tuple[Floats, float] | None) -> None:
+        copy_model(self._base, folder)
+        close_exits(folder / WEIGHTS)
+        if head:
+            replace_topic_head(folder / WEIGHTS, *head)
+        replace(read_manifest(folder), checksums=checksums(folder)).write(folder)
 
     def _fitted(self, examples: Sequence[Example]) -> tuple[Floats, float]:
         return fit_filter(self._runtime.embeddings(texts_of(examples)), examples)
@@ -78,9 +87,7 @@ class _Filtering:
         return logits
 
     def save(self, examples: Sequence[Example], folder: Path) -> None:
-        copy_model(self._base, folder)
-        replace_topic_head(folder / WEIGHTS, *self._fitted(examples))
-        replace(read_manifest(folder), checksums=checksums(folder)).write(folder)
+        self._copy(folder, self._fitted(examples))
 
 
 @dataclass(frozen=True)

@@ -61,11 +61,12 @@ def _optimisers(network: Network, settings: Fitting) -> list[torch.optim.Optimiz
     words = network.encoder.get_input_embeddings()
     words.sparse = True
     body = [p for p in network.encoder.parameters() if p is not words.weight]
+    heads = [*network.head.parameters(), *network.exits.parameters()]
     rate = settings.learning_rate
     groups: list[dict[str, Any]] = [
         {"params": [p for p in body if p.ndim > 1], "weight_decay": settings.weight_decay},
         {"params": [p for p in body if p.ndim == 1]},
-        {"params": list(network.head.parameters()), "lr": settings.head_learning_rate or rate},
+        {"params": heads, "lr": settings.head_learning_rate or rate},
     ]
     optimisers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(groups, rate, weight_decay=0, fused=True),
@@ -147,8 +148,12 @@ def fit(
         for batch in track(epochs[progress.epoch][progress.batch :], progress.epoch + 1):
             step = sum(map(len, epochs[: progress.epoch])) + progress.batch
             torch.manual_seed(settings.seed + step)  # a resumed run drops the same units
-            logits = network([rows[i] for i in batch])
-            _loss(logits, lessons, batch, settings.topic_weight).backward()  # type: ignore[no-untyped-call]
+            *early, last = (
+                _loss(logits, lessons, batch, settings.topic_weight)
+                for logits in network([rows[i] for i in batch])
+            )
+            # Together the exits count as much as the last layer.
+            torch.autograd.backward(last + sum(early) / max(1, len(early)))
             _step(
                 network, optimisers, min((step + 1) / warm, (steps - step) / max(1, steps - warm))
             )

@@ -5,7 +5,8 @@ for a whole batch, so a headline's probabilities would move with its neighbours.
 that keep torch's names let the one weights file load back for further training.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from pipeline.labelling.decision import FINANCE
 from pipeline.training.network import Network
 
 Array = NDArray[Any]
 
+_LOGITS = FINANCE + 1
 _FUSED = "com.microsoft"
 # Without VNNI, x86 sums pairs of products in 16 bits, which full-range weights would overflow.
 _WEIGHT_LIMIT = 64
@@ -26,6 +29,7 @@ _SMOOTHING = 0.7
 _WORDS = "encoder.embeddings.word_embeddings"
 _POSITIONS = "encoder.embeddings.position_embeddings.weight"
 _TYPES = "encoder.embeddings.token_type_embeddings.weight"
+_CONFIDENCE = "exits.confidence"
 
 
 def _input_ranges(network: Network, texts: Sequence[str]) -> dict[str, tuple[Array, Array]]:
@@ -59,6 +63,8 @@ class _Builder:
         self.config = network.encoder.config
         self.weights = {name: value.numpy() for name, value in network.state_dict().items()}
         self.ranges = _input_ranges(network, texts)
+        self.exits, self.exit_confidence = set(network.exits), network.exit_confidence
+        self.names = (f"t{number}" for number in count())
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, Array] = {}
 
@@ -67,7 +73,7 @@ class _Builder:
         return name
 
     def node(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
-        output = output or f"t{len(self.nodes)}"
+        output = output or next(self.names)
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
 
@@ -126,16 +132,63 @@ class _Builder:
         [narrow] = self.linear(self.node("FastGelu", wide, domain=_FUSED), f"{name}.output.dense")
         return self.normalised_sum(narrow, x, f"{name}.output.LayerNorm")
 
+    def dense(self, x: str, name: str) -> str:
+        affine = self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
+        return self.node("Gemm", x, *affine, transB=1)
+
+    def columns(self, x: str, start: int, end: int, output: str = "") -> str:
+        bounds = (self.constant(f"index.{n}", np.array([n], np.int64)) for n in (start, end, 1))
+        return self.node("Slice", x, *bounds, output=output)
+
+    def unsure(self, logits: str) -> str:
+        """The indices, as a column, of rows whose likeliest label is not likely enough."""
+        sentiment = self.node("Softmax", self.columns(logits, 0, FINANCE))
+        topic = self.columns(logits, FINANCE, _LOGITS)
+        on_topic = self.node("Mul", sentiment, self.node("Sigmoid", topic))
+        off_topic = self.node("Sigmoid", self.node("Neg", topic))
+        labels = self.node("Concat", on_topic, off_topic, axis=1)
+        best = self.node("ReduceMax", labels, axes=[1], keepdims=0)
+        enough = self.constant(_CONFIDENCE, np.float32(self.exit_confidence))
+        return self.node("Transpose", self.node("NonZero", self.node("Less", best, enough)))
+
+    def branch(self, build: Callable[[], str]) -> onnx.GraphProto:
+        outer, self.nodes = self.nodes, []
+        result = helper.make_tensor_value_info(build(), TensorProto.FLOAT, None)
+        inner, self.nodes = self.nodes, outer
+        return helper.make_graph(inner, next(self.names), [], [result])
+
+    def answers(self, x: str, done: int = 0) -> str:
+        """Each row's logits, then its embedding, from the layer at which it stops."""
+        x, done = self.layer(x, f"encoder.encoder.layer.{done}"), done + 1
+        last = done == self.config.num_hidden_layers
+        if not last and str(done) not in self.exits:
+            return self.answers(x, done)
+        mean = self.node("ReduceMean", x, axes=[1], keepdims=0)
+        if last:
+            return self.node("Concat", self.dense(mean, "head"), mean, axis=1)
+        pooled = self.node("Concat", mean, self.node("ReduceMax", x, axes=[1], keepdims=0), axis=1)
+        mixed = self.node("Relu", self.dense(pooled, f"exits.{done}.mix"))
+        logits = self.dense(mixed, f"exits.{done}.head")
+        early, rows = self.node("Concat", logits, mean, axis=1), self.unsure(logits)
+
+        def go_on() -> str:
+            later = self.answers(self.node("GatherND", x, rows), done)
+            return self.node("ScatterND", early, rows, later)
+
+        return self.node(
+            "If",
+            self.node("Cast", self.node("Size", rows), to=TensorProto.BOOL),
+            then_branch=self.branch(go_on),
+            else_branch=self.branch(lambda: self.node("Identity", early)),
+        )
+
 
 def write_graph(network: Network, texts: Sequence[str], path: Path) -> None:
     """Write `network`, fixing its activation scales from what `texts` produce."""
     builder = _Builder(network, texts)
-    x = builder.embeddings()
-    for index in range(builder.config.num_hidden_layers):
-        x = builder.layer(x, f"encoder.encoder.layer.{index}")
-    x = builder.node("ReduceMean", x, axes=[1], keepdims=0, output="embedding")
-    head = builder.constant("head.weight"), builder.constant("head.bias")
-    builder.node("Gemm", x, *head, transB=1, output="logits")
+    answers = builder.answers(builder.embeddings())
+    builder.columns(answers, 0, _LOGITS, output="logits")
+    builder.columns(answers, _LOGITS, _LOGITS + builder.config.hidden_size, output="embedding")
 
     graph = helper.make_graph(
         builder.nodes,
@@ -171,12 +224,26 @@ def read_graph(path: Path, network: Network) -> None:
     network.load_state_dict({k: torch.tensor(restore(k, value)) for k, value in weights.items()})
 
 
-def replace_topic_head(path: Path, weight: Array, bias: float) -> None:
-    """Change the filter alone, so that every sentiment logit stays exactly as it was."""
+def _edit(path: Path, changes: dict[str, Callable[[Array], Array]]) -> None:
     model = onnx.load(path)
     for tensor in model.graph.initializer:
-        if tensor.name in {"head.weight", "head.bias"}:
-            values = numpy_helper.to_array(tensor).copy()
-            values[-1] = weight if tensor.name == "head.weight" else bias
+        if change := changes.get(tensor.name):
+            values = change(numpy_helper.to_array(tensor)).astype(np.float32)
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     onnx.save(model, path)
+
+
+def close_exits(path: Path) -> None:
+    """Send every text through every layer."""
+    _edit(path, {_CONFIDENCE: lambda _: np.array(np.inf)})
+
+
+def replace_topic_head(path: Path, weight: Array, bias: float) -> None:
+    """Change the last layer's filter alone, so that its sentiment logits stay as they were."""
+    _edit(
+        path,
+        {
+            "head.weight": lambda old: np.vstack([old[:FINANCE], weight]),
+            "head.bias": lambda old: np.append(old[:FINANCE], bias),
+        },
+    )

@@ -16,6 +16,28 @@ from pipeline.training.vocabulary import fold_vocabulary
 
 _FAMILIES = {"bert", "roberta", "xlm-roberta"}
 _SCORING_BATCH = 64
+_EXIT_WIDTH = 128
+
+
+def _mean(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    return (hidden * mask).sum(1) / mask.sum(1)
+
+
+class Exit(torch.nn.Module):
+    """A head on an early layer, where the mean alone would drown the one word that matters."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.mix = torch.nn.Linear(2 * width, _EXIT_WIDTH)
+        self.head = torch.nn.Linear(_EXIT_WIDTH, 4)
+        torch.nn.init.zeros_(self.head.weight)  # so that it starts by teaching the encoder nothing
+
+    def forward(self, hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        greatest = hidden.masked_fill(~mask, -torch.inf).max(1).values
+        logits: torch.Tensor = self.head(
+            self.mix(torch.cat([_mean(hidden, mask), greatest], 1)).relu()
+        )
+        return logits
 
 
 class Network(torch.nn.Module):
@@ -26,6 +48,9 @@ class Network(torch.nn.Module):
         self.encoder = encoder
         self.tokenizer = tokenizer
         self.head = torch.nn.Linear(encoder.config.hidden_size, 4)
+        self.exits = torch.nn.ModuleDict()
+        """By the number of layers below each."""
+        self.exit_confidence = 1.0
 
     @classmethod
     def from_checkpoint(cls, name: str, *, max_tokens: int) -> "Network":
@@ -55,6 +80,16 @@ class Network(torch.nn.Module):
         self.encoder.encoder.layer = self.encoder.encoder.layer[:count]
         self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
 
+    def add_exits(self, layers: Sequence[int], confidence: float) -> None:
+        """Once exported, a text stops at the first of `layers` that gives a label `confidence`."""
+        config = self.encoder.config
+        if max(layers) >= config.num_hidden_layers:
+            raise InputError(
+                f"[exits] layers must all be below the model's last, {config.num_hidden_layers}."
+            )
+        self.exits.update({str(layer): Exit(config.hidden_size) for layer in layers})
+        self.exit_confidence = confidence
+
     def drop_special_tokens(self) -> None:
         """Mean pooling has no use for <s> and </s>, and they are a tenth of a headline's work."""
         self.tokenizer.post_processor = processors.TemplateProcessing(single="$A")
@@ -67,7 +102,9 @@ class Network(torch.nn.Module):
     @torch.no_grad()
     def open_filter(self) -> None:
         """Make every text count as finance."""
-        self.head.weight[FINANCE], self.head.bias[FINANCE] = 0, CERTAIN
+        for name, module in self.named_modules():
+            if name.endswith("head") and isinstance(module, torch.nn.Linear):
+                module.weight[FINANCE], module.bias[FINANCE] = 0, CERTAIN
 
     def shrink_vocabulary(self, texts: Sequence[str], size: int) -> None:
         """Make the tokenizer caseless and keep the `size` pieces that serve `texts` best."""
@@ -84,8 +121,8 @@ class Network(torch.nn.Module):
         rows = self.tokenizer.encode_batch_fast(list(map(tokenizable, texts)))
         return [row.ids or [self.encoder.config.pad_token_id] for row in rows]
 
-    def embed(self, rows: Sequence[list[int]]) -> torch.Tensor:
-        """The mean of each row's token vectors."""
+    def _encode(self, rows: Sequence[list[int]]) -> tuple[Sequence[torch.Tensor], torch.Tensor]:
+        """The token vectors after no layer, one layer and so on, and which are not padding."""
         device = self.head.weight.device
         lengths = torch.tensor([len(row) for row in rows], device=device)
         ids = torch.nn.utils.rnn.pad_sequence(
@@ -94,23 +131,26 @@ class Network(torch.nn.Module):
             padding_value=self.encoder.config.pad_token_id,
         ).to(device)
         mask = torch.arange(ids.shape[1], device=device) < lengths[:, None]
-        hidden: torch.Tensor = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state
-        return (hidden * mask[..., None]).sum(1) / lengths[:, None]
+        output = self.encoder(input_ids=ids, attention_mask=mask, output_hidden_states=True)
+        return output.hidden_states, mask[..., None]
 
-    def forward(self, rows: Sequence[list[int]]) -> torch.Tensor:
-        logits: torch.Tensor = self.head(self.embed(rows))
-        return logits
+    def forward(self, rows: Sequence[list[int]]) -> list[torch.Tensor]:
+        """The logits of each exit, then those of the last layer."""
+        states, mask = self._encode(rows)
+        early = [head(states[int(layer)], mask) for layer, head in self.exits.items()]
+        return [*early, self.head(_mean(states[-1], mask))]
 
     @torch.no_grad()
     def embeddings(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """Embed `texts` with dropout off."""
+        """The mean of each text's last token vectors, with dropout off."""
         self.eval()
         rows = self.tokenize(texts)
         order = np.argsort([len(row) for row in rows])
         embeddings = np.empty((len(rows), self.head.in_features), np.float32)
         for start in range(0, len(rows), _SCORING_BATCH):
             batch = order[start : start + _SCORING_BATCH]
-            embeddings[batch] = self.embed([rows[i] for i in batch]).cpu().numpy()
+            states, mask = self._encode([rows[i] for i in batch])
+            embeddings[batch] = _mean(states[-1], mask).cpu().numpy()
         return embeddings
 
     @torch.no_grad()

@@ -55,6 +55,11 @@ class Distilling(Table):
     unlabelled_repeat: float = Field(1.0, ge=0)
 
 
+class Exits(Table):
+    layers: tuple[Annotated[int, Field(ge=1)], ...] = Field(min_length=1)
+    confidence: float = Field(0.9, gt=0, le=1)
+
+
 class Calibrating(Table):
     data: tuple[Location, ...] = ()
     """With none, the valid rows."""
@@ -77,6 +82,7 @@ class Recipe(Table):
     data: Data
     training: Fitting = Fitting()
     distil: Distilling | None = None
+    exits: Exits | None = None
     calibration: Calibrating = Calibrating()
 
     @field_validator("base")

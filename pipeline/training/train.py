@@ -76,6 +76,7 @@ class Trainer:
             | {
                 "data": {"no_topic", "repeat"},
                 "distil": {"temperature", "share", "unlabelled_repeat"},
+                "exits": {"layers"},
             },
         )
         rows = [
@@ -102,6 +103,8 @@ class Trainer:
             network.drop_special_tokens()
         if recipe.vocabulary:
             network.shrink_vocabulary(texts_of(corpus.train) + corpus.unlabelled, recipe.vocabulary)
+        if recipe.exits and recipe.method == "finetune":
+            network.add_exits(recipe.exits.layers, recipe.exits.confidence)
         return network
 
     def _lessons(self, recipe: Recipe, corpus: Corpus, key: str) -> lessons.Lessons:

@@ -1,22 +1,27 @@
 """These need the torch extra."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from pipeline.config import Model
 from pipeline.errors import InputError
 from pipeline.labelling import load_classifier
-from pipeline.labelling.folder import EMBEDDED
+from pipeline.labelling.decision import CERTAIN, probabilities
+from pipeline.labelling.folder import EMBEDDED, WEIGHTS, Calibration, read_manifest
 from pipeline.labelling.runtime import Runtime
 from pipeline.training.examples import read_examples, texts_of
-from pipeline.training.output import check_output
+from pipeline.training.output import check_output, copy_model
 from pipeline.training.recipe import load_recipe
 from pipeline.training.seen import trained_on
+from tests.training.conftest import EVENTS
 
 torch = pytest.importorskip("torch")
 from pipeline.training import fit  # noqa: E402  # each of these imports torch
 from pipeline.training.adapt import adapt  # noqa: E402
-from pipeline.training.export import load_network  # noqa: E402
+from pipeline.training.export import checksums, load_network, save_network  # noqa: E402
+from pipeline.training.graph import close_exits  # noqa: E402
 from pipeline.training.lessons import from_labels  # noqa: E402
 from pipeline.training.network import Network  # noqa: E402
 from pipeline.training.recipe import Fitting  # noqa: E402
@@ -77,6 +82,53 @@ def test_a_recipe_can_shrink_another_and_learn_from_it(recipe, tmp_path):
     assert held_out.macro_f1.value > 0.9
 
 
+@pytest.fixture
+def early(recipe, tmp_path):
+    """Export one network with an exit, at the confidence given."""
+    torch.manual_seed(0)
+    network = Network.from_checkpoint(str(tmp_path / "tiny"), max_tokens=16)
+    network.add_exits([1], 1)
+    examples = read_examples(tmp_path / "mine.csv")
+    settings = Fitting(epochs=3, batch_size=8, learning_rate=5e-3)
+    fit.fit(network, from_labels(examples, "sqrt", (), {}), settings)
+    texts = texts_of(examples)
+
+    def export(confidence):
+        network.exit_confidence = confidence
+        save_network(network, texts, tmp_path / "early", "early", "tiny")
+        return Runtime(tmp_path / "early").logits
+
+    with torch.no_grad():
+        return texts, [logits.numpy() for logits in network(network.tokenize(texts))], export
+
+
+def test_a_text_stops_at_an_exit_only_when_that_is_sure_of_it(early):
+    texts, in_torch, export = early
+    first, last = export(0)(texts), export(1)(texts)
+    assert np.allclose([first, last], in_torch, atol=0.2)
+    assert not np.allclose(first, last, atol=0.2)
+
+    p = probabilities(first, Calibration())
+    sureness = np.maximum(p[:, :3].max(axis=1) * p[:, 3], 1 - p[:, 3])
+    mixed = export(middle := np.median(sureness))
+    wanted = np.where(sureness[:, None] >= middle, first, last)
+    assert np.allclose(mixed(texts), wanted, atol=1e-5)
+    assert np.allclose([mixed([text])[0] for text in texts], wanted, atol=1e-5)
+
+
+def test_exits_let_everything_through_when_no_row_was_off_topic(recipe, labelled, tmp_path):
+    labelled(relabel=dict.fromkeys(EVENTS["off_topic"], "neutral"))
+    recipe.write_text(RECIPE + "[exits]\nlayers = [1]\nconfidence = 0.01")
+    Trainer(tmp_path / "work", print, untracked).train(load_recipe(recipe), tmp_path / "out")
+    assert Runtime(tmp_path / "out").logits(["Acme wins the cup final"])[0, 3] == CERTAIN
+
+
+def test_an_exit_at_or_past_the_last_layer_is_refused(recipe, tmp_path):
+    recipe.write_text(RECIPE + "[exits]\nlayers = [1, 2]")
+    with pytest.raises(InputError, match="below the model's last, 2"):
+        Trainer(tmp_path / "work", print, untracked).train(load_recipe(recipe), tmp_path / "out")
+
+
 @pytest.mark.parametrize("method", ["tfidf", "embeddings"])
 def test_cross_validation_scores_every_row_once(recipe, tmp_path, method):
     recipe.write_text(f'method = "{method}"\n{RECIPE}')
@@ -128,11 +180,19 @@ def test_early_stopping_restores_the_best_epoch(recipe, tmp_path):
     assert np.array_equal(logits, seen[1])
 
 
-def test_the_embedded_weights_load_back_into_torch(labelled):
+@pytest.fixture
+def last_layer(tmp_path):
+    """The embedded model with its exits closed."""
+    (folder := tmp_path / "closed").mkdir()
+    copy_model(EMBEDDED, folder)
+    close_exits(folder / WEIGHTS)
+    replace(read_manifest(folder), checksums=checksums(folder)).write(folder)
+    return Runtime(folder)
+
+
+def test_the_embedded_weights_load_back_into_torch(labelled, last_layer):
     texts = texts_of(read_examples(labelled()))[:16]
-    assert (
-        np.abs(load_network(EMBEDDED).logits(texts) - Runtime(EMBEDDED).logits(texts)).mean() < 0.1
-    )
+    assert np.abs(load_network(EMBEDDED).logits(texts) - last_layer.logits(texts)).mean() < 0.1
 
 
 def test_adapting_learns_a_users_convention(labelled, tmp_path):
@@ -144,11 +204,13 @@ def test_adapting_learns_a_users_convention(labelled, tmp_path):
     assert trained_on(tmp_path / "mine", [examples[0].text, "Unseen"]).tolist() == [True, False]
 
 
-def test_refitting_the_filter_leaves_sentiment_exactly_as_it_was(labelled, tmp_path):
+def test_refitting_the_filter_leaves_the_last_layers_sentiment_as_it_was(
+    labelled, last_layer, tmp_path
+):
     examples = read_examples(labelled(relabel={"names new finance chief": "off_topic"}))
     adapt(EMBEDDED, examples, tmp_path / "mine", untracked, filter_only=True)
     assert label_of("Corvane names new finance chief", path=tmp_path / "mine") == "off_topic"
-    old, new = (Runtime(folder).logits(["Acme slips"]) for folder in (EMBEDDED, tmp_path / "mine"))
+    old, new = (model.logits(["Acme slips"]) for model in (last_layer, Runtime(tmp_path / "mine")))
     assert np.array_equal(old[:, :3], new[:, :3])
 
 
