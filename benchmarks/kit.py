@@ -25,10 +25,10 @@ ROUNDS = int(os.environ.get("ROUNDS", 3))
 
 
 @cache
-def real_headlines(*languages):
+def real_headlines(*files):
     titles = []
-    for language in languages or ("en", "tr"):
-        with (SHARED / f"data/headlines/{language}_unlabelled.csv").open(newline="") as file:
+    for name in files or ("en_unlabelled", "tr_unlabelled"):
+        with (SHARED / f"data/headlines/{name}.csv").open(newline="") as file:
             titles += [row["text"] for row in csv.DictReader(file)]
     return random.Random(0).sample(titles, len(titles))
 

@@ -7,6 +7,7 @@ import re
 import sys
 from collections import defaultdict
 from functools import partial
+from itertools import cycle, islice
 from operator import sub
 
 from benchmarks import peers
@@ -38,7 +39,9 @@ def prepared(name):
 def labelling():
     bert, distilbert = prepared(peers.BERT), prepared(peers.DISTILBERT)
     # English alone: the peers' tokenizer would cut Turkish into twice as many pieces.
-    (file := CACHE / "headlines.txt").write_text("\n".join(real_headlines("en")[:HEADLINES]))
+    # And none that we trained on, since those would leave the encoder sooner.
+    unseen = islice(cycle(real_headlines("en_valid", "en_test")), HEADLINES)
+    (file := CACHE / "headlines.txt").write_text("\n".join(unseen))
     commands = {
         "newsvane label": [*COMMAND, "label", "--input", file, "--format", "csv"],
         "BERT-base, int8 ONNX": [*PEER, "onnx_int8", bert, file],

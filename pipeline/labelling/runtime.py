@@ -14,8 +14,8 @@ from pipeline.headlines.text import SURROGATE
 from pipeline.labelling.cores import usable_cores
 from pipeline.labelling.folder import TOKENIZER, WEIGHTS, read_manifest, verified
 
-# Enough rows to fill the matrix kernels, and few enough for the activations to stay in cache.
-_TOKENS_A_BATCH = 256
+# Enough rows to fill the matrix kernels after most have left, and few enough to stay in cache.
+_TOKENS_A_BATCH = 512
 _LONGEST_TEXT = 2000
 
 

@@ -16,7 +16,7 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from pipeline.labelling.decision import FINANCE
+from pipeline.labelling.decision import FINANCE, NEGATIVE
 from pipeline.training.network import Network
 
 Array = NDArray[Any]
@@ -29,7 +29,7 @@ _SMOOTHING = 0.7
 _WORDS = "encoder.embeddings.word_embeddings"
 _POSITIONS = "encoder.embeddings.position_embeddings.weight"
 _TYPES = "encoder.embeddings.token_type_embeddings.weight"
-_CONFIDENCE = "exits.confidence"
+_DOUBTS = "exits.doubt"
 
 
 def _input_ranges(network: Network, texts: Sequence[str]) -> dict[str, tuple[Array, Array]]:
@@ -63,7 +63,7 @@ class _Builder:
         self.config = network.encoder.config
         self.weights = {name: value.numpy() for name, value in network.state_dict().items()}
         self.ranges = _input_ranges(network, texts)
-        self.exits, self.exit_confidence = set(network.exits), network.exit_confidence
+        self.doubts = {int(layer): head.doubt for layer, head in network.exits.items()}
         self.names = (f"t{number}" for number in count())
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, Array] = {}
@@ -140,16 +140,22 @@ class _Builder:
         bounds = (self.constant(f"index.{n}", np.array([n], np.int64)) for n in (start, end, 1))
         return self.node("Slice", x, *bounds, output=output)
 
-    def unsure(self, logits: str) -> str:
-        """The indices, as a column, of rows whose likeliest label is not likely enough."""
-        sentiment = self.node("Softmax", self.columns(logits, 0, FINANCE))
-        topic = self.columns(logits, FINANCE, _LOGITS)
-        on_topic = self.node("Mul", sentiment, self.node("Sigmoid", topic))
-        off_topic = self.node("Sigmoid", self.node("Neg", topic))
-        labels = self.node("Concat", on_topic, off_topic, axis=1)
-        best = self.node("ReduceMax", labels, axes=[1], keepdims=0)
-        enough = self.constant(_CONFIDENCE, np.float32(self.exit_confidence))
-        return self.node("Transpose", self.node("NonZero", self.node("Less", best, enough)))
+    def unsure(self, logits: str, layer: int) -> str:
+        """The indices, as a column, of the rows that the exit after `layer` doubts too much.
+
+        Doubt is the chance that the likeliest label is wrong, plus the chance of being wrong about
+        whether it is bad news: a miss there costs the most.
+        """
+        one = self.constant("one", np.float32(1))
+        finance = self.node("Sigmoid", self.columns(logits, FINANCE, _LOGITS))
+        on_topic = self.node("Mul", self.node("Softmax", self.columns(logits, 0, FINANCE)), finance)
+        labels = self.node("Concat", on_topic, self.node("Sub", one, finance), axis=1)
+        wrong = self.node("Sub", one, self.node("ReduceMax", labels, axes=[1]))
+        bad = self.columns(labels, NEGATIVE, NEGATIVE + 1)
+        doubt = self.node("Add", wrong, self.node("Min", bad, self.node("Sub", one, bad)))
+        most = self.constant(f"{_DOUBTS}.{layer}", np.float32(self.doubts[layer]))
+        unsure = self.node("NonZero", self.node("GreaterOrEqual", doubt, most))
+        return self.columns(self.node("Transpose", unsure), 0, 1)
 
     def branch(self, build: Callable[[], str]) -> onnx.GraphProto:
         outer, self.nodes = self.nodes, []
@@ -161,7 +167,7 @@ class _Builder:
         """Each row's logits, then its embedding, from the layer at which it stops."""
         x, done = self.layer(x, f"encoder.encoder.layer.{done}"), done + 1
         last = done == self.config.num_hidden_layers
-        if not last and str(done) not in self.exits:
+        if not last and done not in self.doubts:
             return self.answers(x, done)
         mean = self.node("ReduceMean", x, axes=[1], keepdims=0)
         if last:
@@ -169,7 +175,7 @@ class _Builder:
         pooled = self.node("Concat", mean, self.node("ReduceMax", x, axes=[1], keepdims=0), axis=1)
         mixed = self.node("Relu", self.dense(pooled, f"exits.{done}.mix"))
         logits = self.dense(mixed, f"exits.{done}.head")
-        early, rows = self.node("Concat", logits, mean, axis=1), self.unsure(logits)
+        early, rows = self.node("Concat", logits, mean, axis=1), self.unsure(logits, done)
 
         def go_on() -> str:
             later = self.answers(self.node("GatherND", x, rows), done)
@@ -225,9 +231,10 @@ def read_graph(path: Path, network: Network) -> None:
 
 
 def _edit(path: Path, changes: dict[str, Callable[[Array], Array]]) -> None:
+    """Change initialisers, named without any number that ends them."""
     model = onnx.load(path)
     for tensor in model.graph.initializer:
-        if change := changes.get(tensor.name):
+        if change := changes.get(tensor.name.rstrip(".0123456789")):
             values = change(numpy_helper.to_array(tensor)).astype(np.float32)
             tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
     onnx.save(model, path)
@@ -235,7 +242,7 @@ def _edit(path: Path, changes: dict[str, Callable[[Array], Array]]) -> None:
 
 def close_exits(path: Path) -> None:
     """Send every text through every layer."""
-    _edit(path, {_CONFIDENCE: lambda _: np.array(np.inf)})
+    _edit(path, {_DOUBTS: np.zeros_like})
 
 
 def replace_topic_head(path: Path, weight: Array, bias: float) -> None:

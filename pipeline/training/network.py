@@ -26,8 +26,10 @@ def _mean(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 class Exit(torch.nn.Module):
     """A head on an early layer, where the mean alone would drown the one word that matters."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, doubt: float) -> None:
         super().__init__()
+        self.doubt = doubt
+        """Once exported, a text stops here if the head has less doubt of it than this."""
         self.mix = torch.nn.Linear(2 * width, _EXIT_WIDTH)
         self.head = torch.nn.Linear(_EXIT_WIDTH, 4)
         torch.nn.init.zeros_(self.head.weight)  # so that it starts by teaching the encoder nothing
@@ -50,7 +52,6 @@ class Network(torch.nn.Module):
         self.head = torch.nn.Linear(encoder.config.hidden_size, 4)
         self.exits = torch.nn.ModuleDict()
         """By the number of layers below each."""
-        self.exit_confidence = 1.0
 
     @classmethod
     def from_checkpoint(cls, name: str, *, max_tokens: int) -> "Network":
@@ -80,15 +81,14 @@ class Network(torch.nn.Module):
         self.encoder.encoder.layer = self.encoder.encoder.layer[:count]
         self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
 
-    def add_exits(self, layers: Sequence[int], confidence: float) -> None:
-        """Once exported, a text stops at the first of `layers` that gives a label `confidence`."""
+    def add_exits(self, layers: Sequence[int], doubts: Sequence[float]) -> None:
         config = self.encoder.config
         if max(layers) >= config.num_hidden_layers:
             raise InputError(
                 f"[exits] layers must all be below the model's last, {config.num_hidden_layers}."
             )
-        self.exits.update({str(layer): Exit(config.hidden_size) for layer in layers})
-        self.exit_confidence = confidence
+        for layer, doubt in zip(layers, doubts, strict=True):
+            self.exits[str(layer)] = Exit(config.hidden_size, doubt)
 
     def drop_special_tokens(self) -> None:
         """Mean pooling has no use for <s> and </s>, and they are a tenth of a headline's work."""

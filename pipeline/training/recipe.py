@@ -1,9 +1,9 @@
 """A recipe: everything that decides a trained model, as TOML. docs/training.md lists the keys."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from pipeline.config.document import Location, Table, read_toml, validate
 
@@ -57,7 +57,13 @@ class Distilling(Table):
 
 class Exits(Table):
     layers: tuple[Annotated[int, Field(ge=1)], ...] = Field(min_length=1)
-    confidence: float = Field(0.9, gt=0, le=1)
+    doubt: tuple[Annotated[float, Field(ge=0, le=1)], ...]
+
+    @model_validator(mode="after")
+    def _one_each(self) -> Self:
+        if not len(self.doubt) == len(self.layers) == len(set(self.layers)):
+            raise ValueError("name each layer once, and give one `doubt` for each")
+        return self
 
 
 class Calibrating(Table):

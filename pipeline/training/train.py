@@ -104,7 +104,7 @@ class Trainer:
         if recipe.vocabulary:
             network.shrink_vocabulary(texts_of(corpus.train) + corpus.unlabelled, recipe.vocabulary)
         if recipe.exits and recipe.method == "finetune":
-            network.add_exits(recipe.exits.layers, recipe.exits.confidence)
+            network.add_exits(recipe.exits.layers, recipe.exits.doubt)
         return network
 
     def _lessons(self, recipe: Recipe, corpus: Corpus, key: str) -> lessons.Lessons:

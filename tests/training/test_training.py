@@ -84,17 +84,17 @@ def test_a_recipe_can_shrink_another_and_learn_from_it(recipe, tmp_path):
 
 @pytest.fixture
 def early(recipe, tmp_path):
-    """Export one network with an exit, at the confidence given."""
+    """Export one network with an exit, which allows the doubt given."""
     torch.manual_seed(0)
     network = Network.from_checkpoint(str(tmp_path / "tiny"), max_tokens=16)
-    network.add_exits([1], 1)
+    network.add_exits([1], [0])
     examples = read_examples(tmp_path / "mine.csv")
     settings = Fitting(epochs=3, batch_size=8, learning_rate=5e-3)
     fit.fit(network, from_labels(examples, "sqrt", (), {}), settings)
     texts = texts_of(examples)
 
-    def export(confidence):
-        network.exit_confidence = confidence
+    def export(doubt):
+        network.exits["1"].doubt = doubt
         save_network(network, texts, tmp_path / "early", "early", "tiny")
         return Runtime(tmp_path / "early").logits
 
@@ -104,28 +104,33 @@ def early(recipe, tmp_path):
 
 def test_a_text_stops_at_an_exit_only_when_that_is_sure_of_it(early):
     texts, in_torch, export = early
-    first, last = export(0)(texts), export(1)(texts)
+    first, last = export(2)(texts), export(0)(texts)
     assert np.allclose([first, last], in_torch, atol=0.2)
     assert not np.allclose(first, last, atol=0.2)
 
     p = probabilities(first, Calibration())
-    sureness = np.maximum(p[:, :3].max(axis=1) * p[:, 3], 1 - p[:, 3])
-    mixed = export(middle := np.median(sureness))
-    wanted = np.where(sureness[:, None] >= middle, first, last)
+    labels = np.column_stack([p[:, :3] * p[:, 3:], 1 - p[:, 3]])
+    doubt = 1 - labels.max(axis=1) + np.minimum(labels[:, 0], 1 - labels[:, 0])
+    mixed = export(middle := np.median(doubt))
+    wanted = np.where(doubt[:, None] < middle, first, last)
     assert np.allclose(mixed(texts), wanted, atol=1e-5)
     assert np.allclose([mixed([text])[0] for text in texts], wanted, atol=1e-5)
 
 
 def test_exits_let_everything_through_when_no_row_was_off_topic(recipe, labelled, tmp_path):
     labelled(relabel=dict.fromkeys(EVENTS["off_topic"], "neutral"))
-    recipe.write_text(RECIPE + "[exits]\nlayers = [1]\nconfidence = 0.01")
+    recipe.write_text(RECIPE + "[exits]\nlayers = [1]\ndoubt = [1]")
     Trainer(tmp_path / "work", print, untracked).train(load_recipe(recipe), tmp_path / "out")
     assert Runtime(tmp_path / "out").logits(["Acme wins the cup final"])[0, 3] == CERTAIN
 
 
-def test_an_exit_at_or_past_the_last_layer_is_refused(recipe, tmp_path):
-    recipe.write_text(RECIPE + "[exits]\nlayers = [1, 2]")
-    with pytest.raises(InputError, match="below the model's last, 2"):
+@pytest.mark.parametrize(
+    ("layers", "cause"),
+    [([1, 2], "below the model's last, 2"), ([1], "one `doubt` for each"), ([1, 1], "layer once")],
+)
+def test_exits_that_cannot_be_are_refused(recipe, tmp_path, layers, cause):
+    recipe.write_text(f"{RECIPE}[exits]\nlayers = {layers}\ndoubt = [0.1, 0.2]")
+    with pytest.raises(InputError, match=cause):
         Trainer(tmp_path / "work", print, untracked).train(load_recipe(recipe), tmp_path / "out")
 
 
