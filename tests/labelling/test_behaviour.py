@@ -69,7 +69,6 @@ KINDS = {
         ("off_topic", "Otoyolda zincirleme kazada üç kişi yaralandı"),
     ],
 }
-KNOWN_MISSES = {"Dolar bu sabah yine yükseldi", "Exports climb for a fourth month"}
 TEMPLATES = [template for cases in KINDS.values() for _, template in cases]
 
 
@@ -79,24 +78,11 @@ def label():
     return lambda texts: [verdict.label for verdict in classifier.classify(list(texts))]
 
 
-SHORT = pytest.mark.xfail(strict=True, reason="8 of 10: the model card lists this fault")
-
-
-@pytest.mark.parametrize(
-    "kind",
-    [pytest.param(kind, marks=[SHORT] * (kind == "a rise that is bad news")) for kind in KINDS],
-)
+@pytest.mark.parametrize("kind", KINDS)
 def test_nine_in_ten_of_each_kind_are_right(label, kind):
     cases = {template.format(name): wanted for wanted, template in KINDS[kind] for name in NAMES}
     wrong = {text: got for text, got in zip(cases, label(cases), strict=True) if got != cases[text]}
     assert len(wrong) <= len(cases) / 10, wrong
-
-
-def test_the_kind_that_falls_short_gets_no_worse(label):
-    wanted, texts = zip(*KINDS["a rise that is bad news"], strict=True)
-    assert {
-        t for t, a, b in zip(texts, wanted, label(texts), strict=True) if a != b
-    } <= KNOWN_MISSES
 
 
 def test_another_companys_name_seldom_changes_the_label(label):
