@@ -63,7 +63,7 @@ class _Builder:
         self.config = network.encoder.config
         self.weights = {name: value.numpy() for name, value in network.state_dict().items()}
         self.ranges = _input_ranges(network, texts)
-        self.doubts = {int(layer): head.doubt for layer, head in network.exits.items()}
+        self.doubts: dict[int, Any] = {int(n): head.doubt for n, head in network.exits.items()}
         self.names = (f"t{number}" for number in count())
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, Array] = {}
