@@ -72,6 +72,9 @@ class _Builder:
         self.constants[name] = self.weights[name] if value is None else np.asarray(value)
         return name
 
+    def affine(self, name: str) -> tuple[str, str]:
+        return self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
+
     def node(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
         output = output or next(self.names)
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
@@ -104,8 +107,7 @@ class _Builder:
         return outputs
 
     def normalised_sum(self, x: str, skip: str, name: str) -> str:
-        affine = self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
-        epsilon = self.config.layer_norm_eps
+        affine, epsilon = self.affine(name), self.config.layer_norm_eps
         # The fused SkipLayerNormalization takes six times as long as these two on a CPU.
         return self.node("LayerNormalization", self.node("Add", x, skip), *affine, epsilon=epsilon)
 
@@ -133,8 +135,7 @@ class _Builder:
         return self.normalised_sum(narrow, x, f"{name}.output.LayerNorm")
 
     def dense(self, x: str, name: str) -> str:
-        affine = self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
-        return self.node("Gemm", x, *affine, transB=1)
+        return self.node("Gemm", x, *self.affine(name), transB=1)
 
     def columns(self, x: str, start: int, end: int, output: str = "") -> str:
         bounds = (self.constant(f"index.{n}", np.array([n], np.int64)) for n in (start, end, 1))
