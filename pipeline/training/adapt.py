@@ -11,20 +11,19 @@ import numpy as np
 
 from pipeline.errors import InputError
 from pipeline.labelling.decision import FINANCE, OFF_TOPIC, Floats, readable_rows
-from pipeline.labelling.folder import WEIGHTS, Calibration, read_manifest
+from pipeline.labelling.folder import Calibration, read_manifest
 from pipeline.labelling.runtime import Runtime
 from pipeline.training import lessons
 from pipeline.training.calibrate import FEWEST_ROWS, calibrate
 from pipeline.training.card import write_card
 from pipeline.training.evaluate import Evaluation, Scored, evaluate
 from pipeline.training.examples import Example, is_topical, texts_of
-from pipeline.training.export import checksums, load_network, save_network
+from pipeline.training.export import copy_at_full_depth, load_network, save_network
 from pipeline.training.fit import fit
-from pipeline.training.graph import close_exits, replace_topic_head
 from pipeline.training.linear import fit_filter
 from pipeline.training.metrics import truth_of
 from pipeline.training.network import Network
-from pipeline.training.output import copy_model, drafting
+from pipeline.training.output import drafting
 from pipeline.training.recipe import Calibrating, Fitting
 from pipeline.training.seen import record_training, trained_on
 from pipeline.training.splits import folds
@@ -67,15 +66,8 @@ class _Filtering:
     def __init__(self, base: Path) -> None:
         self._base = base
         with tempfile.TemporaryDirectory() as folder:
-            self._copy(Path(folder), None)
+            copy_at_full_depth(base, Path(folder))
             self._runtime = Runtime(Path(folder))
-
-    def _copy(self, folder: Path, head: tuple[Floats, float] | None) -> None:
-        copy_model(self._base, folder)
-        close_exits(folder / WEIGHTS)
-        if head:
-            replace_topic_head(folder / WEIGHTS, *head)
-        replace(read_manifest(folder), checksums=checksums(folder)).write(folder)
 
     def _fitted(self, examples: Sequence[Example]) -> tuple[Floats, float]:
         return fit_filter(self._runtime.embeddings(texts_of(examples)), examples)
@@ -87,7 +79,7 @@ class _Filtering:
         return logits
 
     def save(self, examples: Sequence[Example], folder: Path) -> None:
-        self._copy(folder, self._fitted(examples))
+        copy_at_full_depth(self._base, folder, self._fitted(examples))
 
 
 @dataclass(frozen=True)

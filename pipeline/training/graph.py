@@ -13,56 +13,25 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from pipeline.labelling.decision import FINANCE, NEGATIVE
 from pipeline.training.network import Network
-
-Array = NDArray[Any]
+from pipeline.training.quantise import Array, inputs_of, rounded_table
 
 _LOGITS = FINANCE + 1
 _FUSED = "com.microsoft"
-# Without VNNI, x86 sums pairs of products in 16 bits, which full-range weights would overflow.
-_WEIGHT_LIMIT = 64
-_SMOOTHING = 0.7
 _WORDS = "encoder.embeddings.word_embeddings"
 _POSITIONS = "encoder.embeddings.position_embeddings.weight"
 _TYPES = "encoder.embeddings.token_type_embeddings.weight"
 _DOUBTS = "exits.doubt"
 
 
-def _input_ranges(network: Network, texts: Sequence[str]) -> dict[str, tuple[Array, Array]]:
-    """The least and greatest value that each input channel of each linear layer meets."""
-    ranges: dict[str, tuple[Array, Array]] = {}
-
-    def watch(name: str) -> Any:
-        def note(_module: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:
-            low, high = (bound.numpy() for bound in inputs[0].flatten(0, -2).aminmax(dim=0))
-            lowest, highest = ranges.get(name, (np.zeros_like(low),) * 2)
-            ranges[name] = np.minimum(low, lowest), np.maximum(high, highest)
-
-        return note
-
-    linear = [(n, m) for n, m in network.named_modules() if isinstance(m, torch.nn.Linear)]
-    hooks = [module.register_forward_pre_hook(watch(name)) for name, module in linear]
-    network.embeddings(texts)
-    for hook in hooks:
-        hook.remove()
-    return ranges
-
-
-def _rounded(matrix: Array, limit: int) -> tuple[Array, Array]:
-    """`matrix` as int8, with one scale a row."""
-    scale = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / limit
-    return np.rint(matrix / scale[:, None]).astype(np.int8), scale.astype(np.float32)
-
-
 class _Builder:
     def __init__(self, network: Network, texts: Sequence[str]) -> None:
         self.config = network.encoder.config
         self.weights = {name: value.numpy() for name, value in network.state_dict().items()}
-        self.ranges = _input_ranges(network, texts)
+        self.inputs = inputs_of(network, texts)
         self.doubts: dict[int, Any] = {int(n): head.doubt for n, head in network.exits.items()}
         self.names = (f"t{number}" for number in count())
         self.nodes: list[onnx.NodeProto] = []
@@ -82,21 +51,17 @@ class _Builder:
 
     def linear(self, x: str, *names: str) -> list[str]:
         """The named layers, all applied to `x`, which is quantised once."""
-        low, high = self.ranges[names[0]]
-        # A few channels are far larger than the rest, and would leave those almost no levels.
-        # Shrinking them here, and growing their weights to match, shares out the error.
-        size = np.maximum(-low, high)
-        shrink = (np.maximum(size / np.median(size), 1) ** -_SMOOTHING).astype(np.float32)
-        least, most = (low * shrink).min(), (high * shrink).max()
-        step = self.constant(f"{names[0]}.step", np.float32((most - least) / 255))
-        zero = self.constant(f"{names[0]}.zero", np.uint8(round(-least / (most - least) * 255)))
-        x = self.node("Mul", x, self.constant(f"{names[0]}.shrink", shrink))
+        fed = self.inputs[names[0]]
+        step, zero = map(
+            self.constant, (f"{names[0]}.step", f"{names[0]}.zero"), fed.step_and_zero()
+        )
+        x = self.node("Mul", x, self.constant(f"{names[0]}.shrink", fed.shrink))
         x = self.node("QuantizeLinear", x, step, zero)
         outputs = []
         for name in names:
-            integers, scale = _rounded(self.weights[f"{name}.weight"] / shrink, _WEIGHT_LIMIT)
+            integers, scale = fed.rounded(self.weights[f"{name}.weight"])
             inputs = (
-                self.constant(f"{name}.int8", integers.T),
+                self.constant(f"{name}.int8", integers),
                 step,
                 self.constant(f"{name}.scale", scale),
                 zero,
@@ -112,7 +77,7 @@ class _Builder:
         return self.node("LayerNormalization", self.node("Add", x, skip), *affine, epsilon=epsilon)
 
     def embeddings(self) -> str:
-        integers, scale = _rounded(self.weights[f"{_WORDS}.weight"], 127)
+        integers, scale = rounded_table(self.weights[f"{_WORDS}.weight"])
         words = self.node("Gather", self.constant(f"{_WORDS}.int8", integers), "ids")
         scales = self.node("Gather", self.constant(f"{_WORDS}.scale", scale[:, None]), "ids")
         words = self.node("Mul", self.node("Cast", words, to=TensorProto.FLOAT), scales)
@@ -221,6 +186,8 @@ def read_graph(path: Path, network: Network) -> None:
             return np.zeros_like(current.numpy())  # it was added to the positions
         if key in stored:
             return stored[key]
+        if key.startswith("exits."):
+            return current.numpy()  # it is new
         matrix: Array = stored[f"{name}.int8"] * stored[f"{name}.scale"]
         if name == _WORDS:
             return matrix
@@ -231,27 +198,21 @@ def read_graph(path: Path, network: Network) -> None:
     network.load_state_dict({k: torch.tensor(restore(k, value)) for k, value in weights.items()})
 
 
-def _edit(path: Path, changes: dict[str, Callable[[Array], Array]]) -> None:
-    """Change initialisers, named without any number that ends them."""
+def _edit(path: Path, change: Callable[[str, Array], Array | None]) -> None:
+    """Replace each initialiser for which `change` gives new values."""
     model = onnx.load(path)
     for tensor in model.graph.initializer:
-        if change := changes.get(tensor.name.rstrip(".0123456789")):
-            values = change(numpy_helper.to_array(tensor)).astype(np.float32)
-            tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
+        if (values := change(tensor.name, numpy_helper.to_array(tensor))) is not None:
+            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float32), tensor.name))
     onnx.save(model, path)
 
 
 def close_exits(path: Path) -> None:
     """Send every text through every layer."""
-    _edit(path, {_DOUBTS: np.zeros_like})
+    _edit(path, lambda name, old: np.zeros_like(old) if name.startswith(_DOUBTS) else None)
 
 
 def replace_topic_head(path: Path, weight: Array, bias: float) -> None:
     """Change the last layer's filter alone, so that its sentiment logits stay as they were."""
-    _edit(
-        path,
-        {
-            "head.weight": lambda old: np.vstack([old[:FINANCE], weight]),
-            "head.bias": lambda old: np.append(old[:FINANCE], bias),
-        },
-    )
+    rows = {"head.weight": [weight], "head.bias": [bias]}
+    _edit(path, lambda name, old: np.r_[old[:FINANCE], rows[name]] if name in rows else None)

@@ -1,7 +1,7 @@
 """The trainable model: one encoder, mean pooling, and a head for sentiment and topic."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -26,9 +26,9 @@ def _mean(hidden: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 class Exit(torch.nn.Module):
     """A head on an early layer, where the mean alone would drown the one word that matters."""
 
-    def __init__(self, width: int, doubt: float) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
-        self.doubt = doubt
+        self.doubt = 0.0
         """Once exported, a text stops here if the head has less doubt of it than this."""
         self.mix = torch.nn.Linear(2 * width, _EXIT_WIDTH)
         self.head = torch.nn.Linear(_EXIT_WIDTH, 4)
@@ -81,14 +81,13 @@ class Network(torch.nn.Module):
         self.encoder.encoder.layer = self.encoder.encoder.layer[:count]
         self.encoder.config.num_hidden_layers = len(self.encoder.encoder.layer)
 
-    def add_exits(self, layers: Sequence[int], doubts: Sequence[float]) -> None:
-        config = self.encoder.config
-        if max(layers) >= config.num_hidden_layers:
-            raise InputError(
-                f"[exits] layers must all be below the model's last, {config.num_hidden_layers}."
-            )
-        for layer, doubt in zip(layers, doubts, strict=True):
-            self.exits[str(layer)] = Exit(config.hidden_size, doubt)
+    def exit_after(self, layer: int) -> Exit:
+        """That exit, added untrained if there is none."""
+        if layer >= (last := self.encoder.config.num_hidden_layers):
+            raise InputError(f"[exits] layers must all be below the model's last, {last}.")
+        if str(layer) not in self.exits:
+            self.exits[str(layer)] = Exit(self.head.in_features)
+        return cast(Exit, self.exits[str(layer)])
 
     def drop_special_tokens(self) -> None:
         """Mean pooling has no use for <s> and </s>, and they are a tenth of a headline's work."""
@@ -102,9 +101,8 @@ class Network(torch.nn.Module):
     @torch.no_grad()
     def open_filter(self) -> None:
         """Make every text count as finance."""
-        for name, module in self.named_modules():
-            if name.endswith("head") and isinstance(module, torch.nn.Linear):
-                module.weight[FINANCE], module.bias[FINANCE] = 0, CERTAIN
+        for head in (self.head, *(self.exit_after(int(layer)).head for layer in self.exits)):
+            head.weight[FINANCE], head.bias[FINANCE] = 0, CERTAIN
 
     def shrink_vocabulary(self, texts: Sequence[str], size: int) -> None:
         """Make the tokenizer caseless and keep the `size` pieces that serve `texts` best."""
