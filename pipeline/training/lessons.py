@@ -49,16 +49,20 @@ def from_labels(
 
 
 def with_opinions(
-    lessons: Lessons, unlabelled: list[str], p: Floats, share: float, repeat: float
+    lessons: Lessons, unlabelled: list[str], p: Floats, shares: Floats, repeat: float
 ) -> Lessons:
-    """Mix in teachers' probabilities `p`, which cover the lessons' texts and then `unlabelled`."""
-    count, p = len(lessons.texts), np.nan_to_num(p, nan=0.0)
-    weight = lessons.sentiment.sum(axis=1, keepdims=True)
-    sentiment = (1 - share) * lessons.sentiment + share * weight * p[:count, :FINANCE]
-    finance = (1 - share) * lessons.finance + share * p[:count, FINANCE]
+    """Mix in teachers' probabilities `p`, which cover the lessons' texts and then `unlabelled`.
+
+    `shares` has their part in each lesson. A row of NaN is no opinion, and changes nothing.
+    """
+    count, silent = len(lessons.texts), np.isnan(p[:, FINANCE])
+    shares, p = np.where(silent[:count], 0, shares), np.nan_to_num(p)
+    taught = lessons.sentiment.sum(axis=1, keepdims=True) * p[:count, :FINANCE]
+    sentiment = lessons.sentiment + shares[:, None] * (taught - lessons.sentiment)
+    finance = lessons.finance + shares * (p[:count, FINANCE] - lessons.finance)
     return Lessons.of(
         lessons.texts + unlabelled,
         np.concatenate([sentiment, p[count:, :FINANCE] * p[count:, [FINANCE]]]),
         np.concatenate([finance, p[count:, FINANCE]]),
-        np.concatenate([lessons.repeat, np.full(len(unlabelled), repeat)]),
+        np.concatenate([lessons.repeat, np.where(silent[count:], 0, repeat)]),
     )

@@ -5,12 +5,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from pipeline.config.document import Location, Table, read_toml, validate
+from pipeline.config.document import Location, Table, mistake, read_toml, validate
 
 EMBEDDED_BASE = "embedded"
 
 
 class Data(Table):
+    like: Location | None = None
+    """A recipe whose `[data]` gives the keys that this one leaves out."""
     train: tuple[Location, ...] = Field(min_length=1)
     valid: tuple[Location, ...] = ()
     """With none, `valid_share` of the training rows are held out."""
@@ -52,6 +54,8 @@ class Distilling(Table):
     temperature: float = Field(1.5, gt=0)
     share: float = Field(0.5, ge=0, le=1)
     """How much of a labelled row's target is the teachers' opinion."""
+    shares: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field({})
+    """The same for each source that differs."""
     unlabelled_repeat: float = Field(1.0, ge=0)
 
 
@@ -98,5 +102,12 @@ class Recipe(Table):
         return str(path) if base != EMBEDDED_BASE and path.exists() else base
 
 
-def load_recipe(path: Path) -> Recipe:
-    return validate(Recipe, {"name": path.stem, **read_toml(path)}, path)
+def load_recipe(path: Path, within: tuple[Path, ...] = ()) -> Recipe:
+    document = {"name": path.stem, **read_toml(path)}
+    data = document.get("data")
+    if isinstance(data, dict) and isinstance(other := data.get("like"), str):
+        if path.resolve() in within:
+            raise mistake(path, ("data", "like"), "this leads back to the same recipe")
+        given = load_recipe(path.parent / other, (*within, path.resolve())).data
+        document["data"] = given.model_dump() | data
+    return validate(Recipe, document, path)

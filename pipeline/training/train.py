@@ -31,6 +31,10 @@ from pipeline.training.splits import folds
 Logits = Callable[[Sequence[str]], Floats]
 
 
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:12]
+
+
 @dataclass(frozen=True)
 class Trainer:
     work: Path
@@ -75,7 +79,7 @@ class Trainer:
             }
             | {
                 "data": {"no_topic", "repeat"},
-                "distil": {"temperature", "share", "unlabelled_repeat"},
+                "distil": {"temperature", "share", "shares", "unlabelled_repeat"},
                 "exits": {"layers"},
             },
         )
@@ -84,17 +88,18 @@ class Trainer:
             for part in (corpus.train, *corpus.valid.values())
             for e in part
         ]
-        return hashlib.sha256(
-            ascii((models, settings, rows, corpus.unlabelled)).encode()
-        ).hexdigest()[:12]
+        return _digest(models, settings, rows, corpus.unlabelled)
 
     def _corpus(self, recipe: Recipe) -> Corpus:
         return assemble(recipe.data, *read_training_rows(recipe.data), recipe.training.seed)
 
     def _network(self, recipe: Recipe, corpus: Corpus) -> Network:
         torch.manual_seed(recipe.training.seed)
+        exits = {}
+        if recipe.exits and recipe.method == "finetune":
+            exits = dict(zip(recipe.exits.layers, recipe.exits.doubt, strict=True))
         if parent := self._model_folder(recipe.base):
-            network = load_network(parent)
+            network = load_network(parent, list(exits))
         else:
             network = Network.from_checkpoint(recipe.base, max_tokens=recipe.max_tokens)
         if recipe.layers:
@@ -103,11 +108,11 @@ class Trainer:
             network.drop_special_tokens()
         if recipe.vocabulary:
             network.shrink_vocabulary(texts_of(corpus.train) + corpus.unlabelled, recipe.vocabulary)
-        if recipe.exits and recipe.method == "finetune":
-            network.add_exits(recipe.exits.layers, recipe.exits.doubt)
+        for layer, doubt in exits.items():
+            network.exit_after(layer).doubt = doubt
         return network
 
-    def _lessons(self, recipe: Recipe, corpus: Corpus, key: str) -> lessons.Lessons:
+    def _lessons(self, recipe: Recipe, corpus: Corpus) -> lessons.Lessons:
         data, distil = recipe.data, recipe.distil
         taught = lessons.from_labels(
             corpus.train, recipe.training.class_weights, data.no_topic, data.repeat
@@ -115,23 +120,28 @@ class Trainer:
         if not distil:
             return taught
         unlabelled = corpus.unlabelled if distil.unlabelled_repeat else []
-        if not (kept := self.work / f"{key}.npy").exists():
-            opinions = []
-            for teacher in distil.teachers:
-                if not (folder := self._model_folder(teacher)):
-                    raise InputError(f"The teacher {teacher} is not a model folder or a recipe.")
-                self.say(
-                    f"Asking {teacher.name} about {len(taught.texts) + len(unlabelled)} texts."
-                )
-                logits = Runtime(folder).logits(taught.texts + unlabelled)
-                opinions.append(
-                    probabilities(logits, Calibration(distil.temperature, distil.temperature))
-                )
-            np.save(partial := kept.with_suffix(".partial.npy"), np.mean(opinions, axis=0))
-            partial.replace(kept)
-        return lessons.with_opinions(
-            taught, unlabelled, np.load(kept), distil.share, distil.unlabelled_repeat
+        texts = taught.texts + unlabelled
+        shares = np.array([distil.shares.get(row.source, distil.share) for row in corpus.train])
+        asked = np.flatnonzero([*shares, *[1] * len(unlabelled)])
+        p = np.full((len(texts), 4), np.nan)
+        p[asked] = np.mean(
+            [
+                self._opinions(t, [texts[i] for i in asked], distil.temperature)
+                for t in distil.teachers
+            ],
+            axis=0,
         )
+        return lessons.with_opinions(taught, unlabelled, p, shares, distil.unlabelled_repeat)
+
+    def _opinions(self, teacher: Path, texts: list[str], temperature: float) -> Floats:
+        if not (folder := self._model_folder(teacher)):
+            raise InputError(f"The teacher {teacher} is not a model folder or a recipe.")
+        kept = self.work / f"{_digest(read_manifest(folder).checksums, texts)}.npy"
+        if not kept.exists():
+            self.say(f"Asking {teacher.name} about {len(texts)} texts.")
+            np.save(partial := kept.with_suffix(".partial.npy"), Runtime(folder).logits(texts))
+            partial.replace(kept)
+        return probabilities(np.load(kept), Calibration(temperature, temperature))
 
     def _judge(self, recipe: Recipe, corpus: Corpus, network: Network, epoch: int) -> float:
         scores = []
@@ -169,7 +179,7 @@ class Trainer:
                 self.say(f"Resuming from {checkpoint}.")
             best = fit(
                 network,
-                self._lessons(recipe, corpus, key),
+                self._lessons(recipe, corpus),
                 recipe.training,
                 judge=lambda network, epoch: self._judge(recipe, corpus, network, epoch),
                 checkpoint=checkpoint,

@@ -1,7 +1,5 @@
 """These need the torch extra."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -9,10 +7,11 @@ from pipeline.config import Model
 from pipeline.errors import InputError
 from pipeline.labelling import load_classifier
 from pipeline.labelling.decision import CERTAIN, probabilities
-from pipeline.labelling.folder import EMBEDDED, WEIGHTS, Calibration, read_manifest
+from pipeline.labelling.folder import EMBEDDED, Calibration
 from pipeline.labelling.runtime import Runtime
-from pipeline.training.examples import read_examples, texts_of
-from pipeline.training.output import check_output, copy_model
+from pipeline.records import Label
+from pipeline.training.examples import Example, read_examples, texts_of
+from pipeline.training.output import check_output
 from pipeline.training.recipe import load_recipe
 from pipeline.training.seen import trained_on
 from tests.training.conftest import EVENTS
@@ -20,10 +19,10 @@ from tests.training.conftest import EVENTS
 torch = pytest.importorskip("torch")
 from pipeline.training import fit  # noqa: E402  # each of these imports torch
 from pipeline.training.adapt import adapt  # noqa: E402
-from pipeline.training.export import checksums, load_network, save_network  # noqa: E402
-from pipeline.training.graph import close_exits  # noqa: E402
-from pipeline.training.lessons import from_labels  # noqa: E402
+from pipeline.training.export import copy_at_full_depth, load_network, save_network  # noqa: E402
+from pipeline.training.lessons import from_labels, with_opinions  # noqa: E402
 from pipeline.training.network import Network  # noqa: E402
+from pipeline.training.quantise import Inputs  # noqa: E402
 from pipeline.training.recipe import Fitting  # noqa: E402
 from pipeline.training.train import Trainer  # noqa: E402
 
@@ -82,12 +81,61 @@ def test_a_recipe_can_shrink_another_and_learn_from_it(recipe, tmp_path):
     assert held_out.macro_f1.value > 0.9
 
 
+def test_a_teacher_is_asked_only_about_sources_in_which_it_has_a_share(recipe, tmp_path):
+    (tmp_path / "more.csv").write_text("text,label,source\nAcme soars,positive,posts")
+    distil = '[distil]\nteachers = ["first.toml"]\nshare = 0\nshares = { posts = 0.9 }'
+    (tmp_path / "held.csv").write_text("text,label\nAcme sinks,negative\nAcme gains,positive")
+    student = RECIPE.replace('["mine.csv"]', '["mine.csv", "more.csv"]\nvalid = ["held.csv"]')
+    (tmp_path / "second.toml").write_text(student + distil)
+    said = []
+    Trainer(tmp_path / "work", said.append, untracked).train(
+        load_recipe(tmp_path / "second.toml"), tmp_path / "out"
+    )
+    assert "Asking first.toml about 1 texts." in said
+
+
+def test_a_teacher_that_cannot_read_a_text_teaches_nothing_about_it():
+    rows = [Example("Acme soars", Label.POSITIVE), Example("Kâr düştü", Label.NEGATIVE)]
+    taught = from_labels([*rows, Example("Rain", Label.OFF_TOPIC)], "none", (), {})
+    p = np.array([[0, 1, 0, 0.5], *[[np.nan] * 4] * 3])
+    mixed = with_opinions(taught, ["株価"], p, np.full(3, 0.4), 1)
+    assert np.allclose(mixed.sentiment[:3], [[0, 0.4, 0.6], [1, 0, 0], [0, 0, 0]])
+    assert np.allclose(mixed.finance[:3], [0.8, 1, 0])
+    assert mixed.repeat.tolist() == [1, 1, 1, 0]
+
+
+def test_a_recipe_takes_the_data_keys_that_it_leaves_out_from_another(recipe, tmp_path):
+    (other := tmp_path / "inner/other.toml").parent.mkdir()
+    other.write_text('[data]\nlike = "../first.toml"\nvalid = ["held.csv"]')
+    data = load_recipe(other).data
+    assert [path.resolve() for path in data.train + data.valid] == [
+        tmp_path / "mine.csv",
+        tmp_path / "inner/held.csv",
+    ]
+    other.write_text('[data]\nlike = "other.toml"')
+    with pytest.raises(InputError, match=r"data\.like: this leads back"):
+        load_recipe(other)
+
+
+def test_rounding_weights_makes_up_for_its_own_errors():
+    random = np.random.default_rng(0)
+    x = (random.normal(size=(500, 8)) @ random.normal(size=(8, 64)) + 1).astype(np.float32)
+    weight = random.normal(size=(16, 64)).astype(np.float32)
+    fed = Inputs(64)
+    fed.note(None, (torch.from_numpy(x),))
+    integers, scale = fed.rounded(weight)
+    plain = np.rint((weight / fed.shrink).T / scale)
+    ours, plainly = (np.abs((x * fed.shrink) @ w * scale - x @ weight.T) for w in (integers, plain))
+    assert np.abs(integers).max() <= 64
+    assert ours.mean() < 0.7 * plainly.mean()
+
+
 @pytest.fixture
 def early(recipe, tmp_path):
     """Export one network with an exit, which allows the doubt given."""
     torch.manual_seed(0)
     network = Network.from_checkpoint(str(tmp_path / "tiny"), max_tokens=16)
-    network.add_exits([1], [0])
+    network.exit_after(1)
     examples = read_examples(tmp_path / "mine.csv")
     settings = Fitting(epochs=3, batch_size=8, learning_rate=5e-3)
     fit.fit(network, from_labels(examples, "sqrt", (), {}), settings)
@@ -115,6 +163,15 @@ def test_a_text_stops_at_an_exit_only_when_that_is_sure_of_it(early):
     wanted = np.where(doubt[:, None] < middle, first, last)
     assert np.allclose(mixed(texts), wanted, atol=1e-5)
     assert np.allclose([mixed([text])[0] for text in texts], wanted, atol=1e-5)
+
+
+def test_a_bases_exits_load_with_it_and_new_ones_start_blank(early, tmp_path):
+    texts, [at_exit, _], export = early
+    export(0)
+    network = load_network(tmp_path / "early", [1]).eval()
+    assert np.allclose(network(network.tokenize(texts))[0].detach(), at_exit, atol=0.2)
+    embedded = load_network(EMBEDDED, [6, 7])
+    assert [bool(head.head.weight.any()) for head in embedded.exits.values()] == [True, False]
 
 
 def test_exits_let_everything_through_when_no_row_was_off_topic(recipe, labelled, tmp_path):
@@ -189,9 +246,7 @@ def test_early_stopping_restores_the_best_epoch(recipe, tmp_path):
 def last_layer(tmp_path):
     """The embedded model with its exits closed."""
     (folder := tmp_path / "closed").mkdir()
-    copy_model(EMBEDDED, folder)
-    close_exits(folder / WEIGHTS)
-    replace(read_manifest(folder), checksums=checksums(folder)).write(folder)
+    copy_at_full_depth(EMBEDDED, folder)
     return Runtime(folder)
 
 
