@@ -23,6 +23,7 @@ from pipeline.training.splits import folds
 FEWEST_ROWS = 10
 """Of each kind that a value is fitted on. With fewer, the value stays as it was."""
 
+_FEWEST_OF_A_LANGUAGE = 50
 _TEMPERATURES = np.geomspace(0.25, 8, 101)
 _MARGINS = np.arange(0.33, 0.9, 0.01)
 _TOPIC_THRESHOLDS = np.arange(0.1, 0.9, 0.01)
@@ -90,5 +91,10 @@ def calibrate(
         )
     if (truth == NEGATIVE).sum() >= FEWEST_ROWS:
         risks = riskiness(probabilities(logits[truth == NEGATIVE], fitted))
-        fitted = replace(fitted, risk_threshold=_risk_threshold(risks, settings.recall))
+        languages = np.array([row.language for row in examples])[truth == NEGATIVE]
+        # One language's easy rows must not hide the bad news that is missed in another.
+        parts = [risks[languages == language] for language in set(languages)]
+        parts = [risks, *(part for part in parts if len(part) >= _FEWEST_OF_A_LANGUAGE)]
+        lowest = min(_risk_threshold(part, settings.recall) for part in parts)
+        fitted = replace(fitted, risk_threshold=lowest)
     return fitted

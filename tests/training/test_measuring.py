@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -44,6 +45,15 @@ def test_calibration_finds_the_temperature_and_holds_its_recall_on_new_rows():
     logits, examples = overconfident(6000, 1)
     risks = riskiness(probabilities(logits[metrics.truth_of(examples) == 0], fitted))
     assert (risks >= fitted.risk_threshold).mean() == pytest.approx(0.95, abs=0.025)
+
+
+def test_the_recall_holds_in_the_harder_language_too():
+    logits, examples = overconfident(3000, 0)
+    logits[:600, 0] -= 4
+    examples = [replace(e, language="tr" if i < 600 else "en") for i, e in enumerate(examples)]
+    fitted = calibrate(logits, examples, Calibration(), Calibrating(recall=0.9))
+    flagged = riskiness(probabilities(logits, fitted)) >= fitted.risk_threshold
+    assert 0.9 <= flagged[:600][metrics.truth_of(examples[:600]) == 0].mean() < 0.93
 
 
 def test_too_few_rows_change_nothing():
