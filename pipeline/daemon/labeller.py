@@ -1,54 +1,70 @@
 """One step of labelling: a batch of new headlines, or else some history for a new watchlist."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, cast
 
 import structlog
 
 from pipeline.clock import Clock
 from pipeline.daemon.setup import Setup
+from pipeline.headlines.mentions import Watchlist
+from pipeline.labelling import Classifier
+from pipeline.records import Verdict
 from pipeline.store import Store
-from pipeline.store.labels import Author, lease_work, record_labels
+from pipeline.store.labels import Author, Work, lease_work, record_labels
 from pipeline.store.rematch import adopt_watchlist, rematch
 
 log = structlog.get_logger(__name__)
 
-LIVE_BATCH = 128
+
+class Pace(NamedTuple):
+    batch: int
+    ahead: int
+    """How many headlines the model is given, so that it reads on while a batch is written."""
+
+
+LIVE = Pace(96, 192)
 """Small enough that a live headline waits well under a second behind a backlog."""
-BULK_BATCH = 2048
-_CHUNK = 256
+BULK = Pace(256, 2048)
 
 
 class Labeller:
     def __init__(
-        self, store: Store, daemon: str, clock: Clock, labelled: Callable[[], None], batch: int
+        self, store: Store, daemon: str, clock: Clock, labelled: Callable[[], None], pace: Pace
     ) -> None:
         self._store, self._daemon, self._clock = store, daemon, clock
-        self._labelled, self._batch = labelled, batch
-        self._ahead = ThreadPoolExecutor(1, "labelling")
+        self._labelled, self._pace = labelled, pace
+        self._reader = ThreadPoolExecutor(1, "labelling")
+        self._reading: list[tuple[list[Work], Future[list[Verdict]]]] = []
         self._adopted: Setup | None = None
 
+    def _top_up(self, classifier: Classifier) -> None:
+        size, ahead = self._pace
+        held = [headline.id for batch, _ in self._reading for headline in batch]
+        work = lease_work(self._store, self._daemon, ahead - len(held), skip=held)
+        for batch in (work[start : start + size] for start in range(0, len(work), size)):
+            titles = [headline.title for headline in batch]
+            self._reading.append((batch, self._reader.submit(classifier.classify, titles)))
+
     def step(self, setup: Setup) -> bool:
-        """Return whether there was anything to do."""
-        if (classifier := setup.classifier) is None:
-            return False
+        """Return whether there was anything to do. A batch that fails is leased again."""
+        classifier = cast(Classifier, setup.classifier)
         if setup is not self._adopted:
             adopt_watchlist(self._store, setup.watchlist_digest)
-            self._adopted = setup
-        if not (work := lease_work(self._store, self._daemon, self._batch)):
-            return rematch(self._store, setup.watchlist_digest, setup.watchlist.find, self._clock)
+            self._adopted, self._reading = setup, []
+            self._find = Watchlist(setup.config.watchlist).find
+        self._top_up(classifier)
+        if not self._reading:
+            return rematch(self._store, setup.watchlist_digest, self._find, self._clock)
 
+        batch, verdicts = self._reading.pop(0)
+        labelled = [
+            (headline, verdict, self._find(headline.title))
+            for headline, verdict in zip(batch, verdicts.result(), strict=True)
+        ]
         author = Author(classifier.identity, classifier.calibration.risk_threshold)
-        chunks = [work[start : start + _CHUNK] for start in range(0, len(work), _CHUNK)]
-        titles = [[headline.title for headline in chunk] for chunk in chunks]
-        # The model reads the next chunk while this one is matched and written.
-        for chunk, verdicts in zip(
-            chunks, self._ahead.map(classifier.classify, titles), strict=True
-        ):
-            labelled = [
-                (w, v, setup.watchlist.find(w.title)) for w, v in zip(chunk, verdicts, strict=True)
-            ]
-            count = record_labels(self._store, labelled, author, setup.config.alerts, self._clock)
-            self._labelled()
-            log.info("labelled", headlines=count)
+        count = record_labels(self._store, labelled, author, setup.config.alerts, self._clock)
+        self._labelled()
+        log.info("labelled", headlines=count)
         return True

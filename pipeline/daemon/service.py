@@ -82,10 +82,10 @@ class Service(ExitStack):
     def _labelling(self) -> Callable[[], bool]:
         if self.setup.config.role == "poll":
             return lambda: False
-        from pipeline.daemon.labeller import BULK_BATCH, LIVE_BATCH, Labeller
+        from pipeline.daemon.labeller import BULK, LIVE, Labeller
 
-        batch = BULK_BATCH if self._single_pass else LIVE_BATCH
-        labeller = Labeller(self.store, self._id, self._clock, self._wake_couriers, batch)
+        pace = BULK if self._single_pass else LIVE
+        labeller = Labeller(self.store, self._id, self._clock, self._wake_couriers, pace)
         return lambda: labeller.step(self.setup)
 
     async def _run(self, work: Coroutine[None, None, None]) -> None:

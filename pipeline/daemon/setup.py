@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from pipeline.config import Config, Feed, load_config
 from pipeline.errors import InputError
-from pipeline.headlines.mentions import Watchlist
 
 if TYPE_CHECKING:
     from pipeline.labelling import Classifier
@@ -20,7 +19,6 @@ class Setup:
     config: Config
     feeds: dict[str, Feed]
     feeds_digest: str
-    watchlist: Watchlist
     watchlist_digest: str
     classifier: "Classifier | None"
     """None for a daemon that only polls."""
@@ -48,6 +46,4 @@ def load_setup(path: Path) -> Setup:
         classifier.check()
     feeds = {feed.name: feed for feed in config.feeds}
     holdings = _digest(holding.model_dump_json() for holding in config.watchlist)
-    return Setup(
-        config, feeds, _digest(feeds), Watchlist(config.watchlist), holdings, classifier, notifiers
-    )
+    return Setup(config, feeds, _digest(feeds), holdings, classifier, notifiers)

@@ -21,6 +21,7 @@ _SCORES = {Label.NEGATIVE: -1.0, Label.NEUTRAL: 0.0, Label.POSITIVE: 1.0}
 _WAITING = (
     select(pending.c.headline_id)
     .where(pending.c.leased_by.is_(None) | (pending.c.leased_by == bindparam("daemon")))
+    .where(pending.c.headline_id.not_in(IDS))
     .order_by(pending.c.priority, pending.c.headline_id)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
@@ -101,10 +102,10 @@ def mention_rows(headline_id: int, found: Sequence[Mention], now: datetime) -> l
     ]
 
 
-def lease_work(store: Store, daemon: str, most: int) -> list[Work]:
+def lease_work(store: Store, daemon: str, most: int, skip: Sequence[int] = ()) -> list[Work]:
     """Take the next headlines to label, live ones first."""
     with store.write(durable=False, alone=False) as connection:
-        ids = connection.scalars(_WAITING, {"daemon": daemon, "most": most}).all()
+        ids = connection.scalars(_WAITING, {"daemon": daemon, "most": most, "ids": skip}).all()
         if not ids:
             return []
         connection.execute(_LEASE, {"ids": ids, "daemon": daemon})
