@@ -9,8 +9,6 @@ from contextlib import suppress
 from html.entities import html5
 from itertools import islice
 
-import ftfy
-
 from pipeline.feeds.limits import MAX_FIELD, MAX_TITLE
 from pipeline.headlines.text import SURROGATE, fold, one_line
 
@@ -84,6 +82,8 @@ def clean_title(raw: str) -> str:
         text = _without_markup(text)
     if text.isascii():
         return shortened(one_line(text), MAX_TITLE)
+    import ftfy  # slow to import, and ASCII has no use for it
+
     if SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
     # Mojibake holds control characters and odd spaces, so it is mended before they go.
@@ -97,7 +97,10 @@ def shared_mend(titles: Iterable[str]) -> Callable[[str], str]:
     One title is often too little for ftfy to judge by: it lets "geliÅŸme" pass.
     """
     foreign = (title[:MAX_TITLE] for title in titles if not title.isascii())
-    sample = "\n".join(islice(foreign, _SAMPLE))
+    if not (sample := "\n".join(islice(foreign, _SAMPLE))):
+        return str
+    import ftfy
+
     plan = ftfy.fix_encoding_and_explain(sample, decode_inconsistent_utf8=False).explanation
 
     def mend(text: str) -> str:
