@@ -6,11 +6,11 @@ near matches cannot grow into one story.
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import cache
-from heapq import nlargest
+from itertools import chain
 from pathlib import Path
 
 from pipeline.headlines.gist import gist_of
@@ -28,6 +28,7 @@ _NEXT_EDITION = timedelta(hours=12)
 _BURST = timedelta(minutes=30)
 _INDEX_TERMS = 8
 _SHORTLIST = 6
+_RAREST = 2
 
 
 def index_terms(title: str) -> list[int]:
@@ -48,12 +49,16 @@ def index_terms(title: str) -> list[int]:
 
 def shortlist(postings: Iterable[Sequence[int]]) -> list[int]:
     """The founders worth fetching: those in the most lists, and in the shortest."""
+    lists = sorted(filter(None, postings), key=len)
+    counts = Counter(chain.from_iterable(lists))
+    # One shared term is nearly always chance, so it counts only where it is the rarest.
+    likely = {founder for founder, count in counts.items() if count > 1}
+    likely.update(founders[-1] for founders in lists[:_RAREST])
     votes: dict[int, float] = defaultdict(float)
-    for founders in postings:
-        vote = 1 / math.log(len(founders) + 2)
-        for founder in founders:
-            votes[founder] += vote
-    return nlargest(_SHORTLIST, votes, key=lambda founder: (votes[founder], founder))
+    for founders in lists:
+        for founder in likely.intersection(founders):
+            votes[founder] += 1 / math.log(len(founders) + 2)
+    return sorted(votes, key=lambda founder: (votes[founder], founder), reverse=True)[:_SHORTLIST]
 
 
 def find_story(report: Report, founders: Sequence[Report]) -> int | None:

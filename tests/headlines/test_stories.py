@@ -266,9 +266,14 @@ def test_a_story_is_found_behind_a_flood_of_other_news_of_the_company():
 
 
 def test_the_shortlist_is_short_and_led_by_the_founder_with_most_terms():
-    ids = shortlist([[7], [3, 7], list(range(10, 10 + POSTINGS)), []])
+    crowd = list(range(10, 10 + POSTINGS))
+    ids = shortlist([[7], [3, 7], [3, 4, 5], crowd, crowd, []])
     assert ids[:2] == [7, 3]
-    assert len(ids) <= 8
+    assert len(ids) == 6
+
+
+def test_one_shared_term_earns_a_comparison_only_when_it_is_among_the_rarest():
+    assert shortlist([[4, 5, 6], [1], [2, 3], []]) == [1, 3]
 
 
 @given(st.lists(st.text() | st.text("0123456789.,%$ mİı'(Acme)"), min_size=2, max_size=2))
