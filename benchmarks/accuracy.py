@@ -6,13 +6,18 @@ Usage: python -m benchmarks.accuracy
 import io
 import subprocess
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 
 import pandas
 from sklearn.metrics import f1_score, precision_score, recall_score
 
 from benchmarks.kit import SHARED
-from pipeline.config import Model
+from pipeline.config import Feed, Model
+from pipeline.feeds.limits import FeedError
+from pipeline.feeds.parse import parse
 from pipeline.labelling import load_classifier
+from pipeline.training.corpus import text_hash
 from tests.site import COMMAND
 
 PROBABILITIES = ["p_negative", "p_neutral", "p_positive"]
@@ -29,10 +34,24 @@ def macro(truth, said):
     return f"{f1_score(truth, said, labels=truth.unique(), average='macro'):.3f}"
 
 
+def other_publishers():
+    """The English titles of the saved feeds, with their model labels."""
+    labels = pandas.read_csv(Path(__file__).with_name("feed_labels.csv"), index_col="hash").label
+    titles = {}
+    for path in sorted((SHARED / "feeds/real").iterdir()):
+        with suppress(FeedError):
+            entries, _ = parse(path.read_bytes(), Feed(url="http://feed.test/"))
+            titles |= {text_hash(entry.title): entry.title for entry in entries}
+    return pandas.DataFrame({"text": titles, "label": labels}).dropna().reset_index(drop=True)
+
+
 def main():
     classifier = load_classifier(Model())
-    for path in sorted(SHARED.glob("data/*/*_test.csv"), reverse=True):
-        rows = pandas.read_csv(path, keep_default_na=False)
+    sets = {
+        path.stem: pandas.read_csv(path, keep_default_na=False)
+        for path in sorted(SHARED.glob("data/*/*_test.csv"), reverse=True)
+    }
+    for name, rows in (sets | {"other publishers": other_publishers()}).items():
         said, finance, bad = (
             labelled(rows.text),
             rows.label != "off_topic",
@@ -41,9 +60,9 @@ def main():
         sure = said[PROBABILITIES].max(axis=1) >= classifier.calibration.margin
         sentiment = said.raw_label.where(sure, "neutral")
         figures = {"sentiment": macro(rows.label[finance], sentiment[finance])}
-        if path.parent.name == "headlines":
+        if not finance.all():
             capitals = labelled(
-                rows.text.str.replace("i", "İ" if path.stem != "en_test" else "I").str.upper()
+                rows.text.str.replace("i", "İ" if name.startswith("tr_") else "I").str.upper()
             )
             alone = [classifier.classify([text])[0].p_negative for text in rows.text[:200]]
             figures |= {
@@ -55,7 +74,10 @@ def main():
                 "same in capitals": f"{(capitals.label == said.label).mean():.3f}",
                 "most moved by its batch": f"{(said.p_negative[:200] - alone).abs().max():.0e}",
             }
-        print(f"{path.stem}: " + ", ".join(f"{name} {value}" for name, value in figures.items()))
+        print(
+            f"{name}, {len(rows)} rows: "
+            + ", ".join(f"{key} {value}" for key, value in figures.items())
+        )
 
 
 if __name__ == "__main__":
