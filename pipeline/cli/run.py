@@ -30,8 +30,6 @@ def run(
     from pipeline.daemon.service import Service
 
     del sys.modules["rich"]
-    # SQLite lets go of the GIL at each row, and would wait 5 ms for it while a feed is parsed.
-    sys.setswitchinterval(0.0003)
     start_logging()
     with Service(config) as service:
         if not once:
