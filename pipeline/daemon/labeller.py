@@ -24,8 +24,8 @@ class Pace(NamedTuple):
     """How many headlines the model is given, so that it reads on while a batch is written."""
 
 
-LIVE = Pace(96, 192)
-"""Small enough that a live headline waits well under a second behind a backlog."""
+LIVE = Pace(128, 128)
+"""A live headline waits well under a second behind a backlog, and the polls get their turn."""
 BULK = Pace(256, 2048)
 
 
