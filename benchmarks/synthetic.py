@@ -12,6 +12,7 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from pipeline.store import Access, open_store
+from pipeline.store.stories import KEYS_A_DAY
 
 ROWS_A_DAY = 5000
 FEEDS = 200
@@ -39,8 +40,9 @@ FROM (SELECT *, CASE WHEN id % 7 = 0 THEN 'off_topic' WHEN bad > 0.5 THEN 'negat
 INSERT INTO mentions
 SELECT id, symbol, symbol, iif(id % 11 = 0, 'source', 'subject'), datetime(epoch + 1, 'unixepoch')
 FROM temp.made WHERE symbol IS NOT NULL;
-INSERT INTO story_terms
-SELECT epoch / 86400 AS day, random() AS term, zeroblob(24) FROM temp.made, (VALUES (1), (2));
+INSERT OR IGNORE INTO story_terms
+SELECT epoch / 86400 * {KEYS_A_DAY} + abs(random() % {KEYS_A_DAY}), zeroblob(24)
+FROM temp.made, (VALUES (1), (2));
 UPDATE counters SET (headline_id, label_id, labelled_at) =
     (SELECT id, id, labelled_at FROM labels ORDER BY id DESC LIMIT 1);
 """

@@ -93,9 +93,7 @@ CREATE INDEX labels_time ON labels (labelled_at);
 CREATE INDEX labels_unreadable ON labels (headline_id) WHERE label = 'unreadable';
 CREATE INDEX labels_corrected ON labels (headline_id) WHERE origin = 'correction';
 
-CREATE TABLE story_terms (
-    day INTEGER NOT NULL, term BIGINT NOT NULL, founders {bytes} NOT NULL, PRIMARY KEY (day, term)
-) {clustered};
+CREATE TABLE story_terms (key {id} PRIMARY KEY, founders {bytes} NOT NULL);
 
 CREATE TABLE mentions (
     headline_id BIGINT NOT NULL, symbol TEXT NOT NULL, matched TEXT NOT NULL, role TEXT NOT NULL,

@@ -50,14 +50,17 @@ def index_terms(title: str) -> list[int]:
 def shortlist(postings: Iterable[Sequence[int]]) -> list[int]:
     """The founders worth fetching: those in the most lists, and in the shortest."""
     lists = sorted(filter(None, postings), key=len)
+    if not lists:
+        return []
     counts = Counter(chain.from_iterable(lists))
     # One shared term is nearly always chance, so it counts only where it is the rarest.
     likely = {founder for founder, count in counts.items() if count > 1}
     likely.update(founders[-1] for founders in lists[:_RAREST])
     votes: dict[int, float] = defaultdict(float)
     for founders in lists:
+        vote = 1 / math.log(len(founders) + 2)
         for founder in likely.intersection(founders):
-            votes[founder] += 1 / math.log(len(founders) + 2)
+            votes[founder] += vote
     return sorted(votes, key=lambda founder: (votes[founder], founder), reverse=True)[:_SHORTLIST]
 
 

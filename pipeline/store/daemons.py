@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import bindparam, delete, select, update
 
-from pipeline.store.database import Store, put
+from pipeline.store.bulk import put
+from pipeline.store.database import Store
 from pipeline.store.schema import daemons, feeds, outbox, pending
 
 REPORT_SECONDS = 2.5

@@ -3,19 +3,16 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, Table, bindparam, exc, update
+from sqlalchemy import Connection, Engine, bindparam, exc, update
 
 from pipeline.errors import StoreError, StoreUnavailableError
 from pipeline.store.schema import counters
-
-IDS: Any = bindparam("ids", expanding=True)
-"""A list of ids, given under the name "ids" when a prepared statement runs."""
 
 _WRITERS_LOCK = int.from_bytes(b"newsvane")
 _LONGEST_RETRY_SLEEP = 0.11
@@ -109,27 +106,6 @@ class Store:
         with self.read() as connection:
             _, frames, moved = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
         return int(moved) if moved < frames else None
-
-
-@cache
-def _upsert(dialect: str, table: Table, replace: bool) -> Any:
-    if dialect == "sqlite":
-        from sqlalchemy.dialects.sqlite import insert
-    else:
-        from sqlalchemy.dialects.postgresql import insert  # type: ignore[assignment]
-    statement = insert(table)
-    if not replace:
-        return statement.on_conflict_do_nothing()
-    others = {c.name: statement.excluded[c.name] for c in table.c if not c.primary_key}
-    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
-
-
-def put(
-    connection: Connection, table: Table, rows: Sequence[dict[str, Any]], *, replace: bool = False
-) -> None:
-    """Insert `rows`. One whose key is taken is dropped, or with `replace` overwrites."""
-    if rows:
-        connection.execute(_upsert(connection.dialect.name, table, replace), rows)
 
 
 @cache

@@ -12,7 +12,8 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select,
 from pipeline.config import Feed
 from pipeline.errors import InputError
 from pipeline.records import Answer, Failure, FeedState, Health, Intake, Validators
-from pipeline.store.database import IDS, Store
+from pipeline.store.bulk import among
+from pipeline.store.database import Store
 from pipeline.store.intake import take_in_poll
 from pipeline.store.schema import carried, feeds, headlines, spans, windows
 
@@ -24,13 +25,13 @@ _DUE = (
     select(feeds.c.id)
     .where(feeds.c.enabled, feeds.c.next_poll <= bindparam("now"))
     .where(feeds.c.leased_by.is_(None) | (feeds.c.leased_by == bindparam("daemon")))
-    .where(feeds.c.id.not_in(bindparam("skip", expanding=True)))
+    .where(~among(feeds.c.id, "skip"))
     .order_by(feeds.c.next_poll)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
 )
 _LEASE = (
-    update(feeds).where(feeds.c.id.in_(IDS)).values(leased_by=bindparam("daemon")).returning(feeds)
+    update(feeds).where(among(feeds.c.id)).values(leased_by=bindparam("daemon")).returning(feeds)
 )
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from pipeline.headlines.duplicates import (
     Sighting,
@@ -20,7 +20,8 @@ from pipeline.headlines.duplicates import (
 )
 from pipeline.headlines.identity import Item, identify
 from pipeline.records import Entry, Intake
-from pipeline.store.database import put, take_ids
+from pipeline.store.bulk import add, among, put
+from pipeline.store.database import take_ids
 from pipeline.store.schema import carried, counters, headlines, pending, search, windows
 from pipeline.store.search import search_words
 
@@ -37,7 +38,7 @@ _WINDOW = select(windows.c.slots).where(windows.c.feed_id == bindparam("feed"))
 _LAST_ID = select(counters.c.headline_id)
 _TWINS = select(
     headlines.c.title_key, headlines.c.id, headlines.c.published_at, headlines.c.first_seen_epoch
-).where(headlines.c.title_key.in_(bindparam("titles", expanding=True)))
+).where(among(headlines.c.title_key, "titles"))
 _LIVE_TWINS = _TWINS.where(~headlines.c.imported)
 _SIGHTINGS = (
     select(
@@ -50,9 +51,8 @@ _SIGHTINGS = (
     )
     .join_from(carried, headlines, headlines.c.id == carried.c.headline_id)
     .where(carried.c.feed_id == bindparam("feed"))
-    .where(carried.c.name.in_(bindparam("names", expanding=True)))
+    .where(among(carried.c.name, "names"))
 )
-_INSERTS = {table: insert(table) for table in (headlines, pending, search)}
 
 
 class _Arrivals:
@@ -110,10 +110,11 @@ class _Arrivals:
     def write(self) -> int:
         if new := self.headlines:
             take_ids(self.connection, "headline_id", len(new))
-            queued = [{"headline_id": row["id"], "priority": self.how.value} for row in new]
+            waiting = {"priority": self.how.value, "leased_by": None}
+            queued = [{"headline_id": row["id"], **waiting} for row in new]
             words = [{"rowid": row["id"], "words": search_words(row["title"])} for row in new]
             for table, rows in ((headlines, new), (pending, queued), (search, words)):
-                self.connection.execute(_INSERTS[table], rows)
+                add(self.connection, table, rows)
         put(self.connection, carried, self.sightings)
         return len(new)
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from pipeline.clock import Clock
 from pipeline.config import Alert
 from pipeline.errors import InputError
 from pipeline.records import Label, Mention, Origin, Report, Verdict
-from pipeline.store.database import IDS, Store, put, take_ids
+from pipeline.store.bulk import add, among, put
+from pipeline.store.database import Store, take_ids
 from pipeline.store.outbox import enqueue
 from pipeline.store.schema import VERDICT_COLUMNS, counters, headlines, labels, mentions, pending
 from pipeline.store.stories import assign_stories
@@ -21,19 +22,19 @@ _SCORES = {Label.NEGATIVE: -1.0, Label.NEUTRAL: 0.0, Label.POSITIVE: 1.0}
 _WAITING = (
     select(pending.c.headline_id)
     .where(pending.c.leased_by.is_(None) | (pending.c.leased_by == bindparam("daemon")))
-    .where(pending.c.headline_id.not_in(IDS))
+    .where(~among(pending.c.headline_id))
     .order_by(pending.c.priority, pending.c.headline_id)
     .limit(bindparam("most"))
     .with_for_update(skip_locked=True)
 )
-_LEASE = update(pending).where(pending.c.headline_id.in_(IDS)).values(leased_by=bindparam("daemon"))
+_LEASE = update(pending).where(among(pending.c.headline_id)).values(leased_by=bindparam("daemon"))
 _WORK = select(
     *headlines.c[
         "id", "title", "published_at", "first_seen_at", "publisher", "edit_of", "is_backlog"
     ]
-).where(headlines.c.id.in_(IDS))
-_DONE = delete(pending).where(pending.c.headline_id.in_(IDS)).returning(pending.c.headline_id)
-CURRENT = select(labels).where(labels.c.headline_id.in_(IDS), labels.c.superseded_at.is_(None))
+).where(among(headlines.c.id))
+_DONE = delete(pending).where(among(pending.c.headline_id)).returning(pending.c.headline_id)
+CURRENT = select(labels).where(among(labels.c.headline_id), labels.c.superseded_at.is_(None))
 UNCORRECTED = CURRENT.where(labels.c.origin != Origin.CORRECTION)
 
 
@@ -85,8 +86,8 @@ def append(
     if old := [row["id"] for row in rows if "id" in row]:
         connection.execute(update(labels).where(labels.c.id.in_(old)).values(superseded_at=when))
     for row, id in zip(rows, take_ids(connection, "label_id", len(rows)), strict=True):
-        row.update(id=id, labelled_at=when, origin=origin)
-    connection.execute(insert(labels), rows)
+        row.update(id=id, labelled_at=when, superseded_at=None, origin=origin)
+    add(connection, labels, rows)
 
 
 def mention_rows(headline_id: int, found: Sequence[Mention], now: datetime) -> list[dict[str, Any]]:
@@ -179,7 +180,7 @@ def outdated(store: Store, model: str | None, after: int, most: int) -> dict[int
 def record_relabels(store: Store, verdicts: dict[int, Verdict], by: Author, clock: Clock) -> int:
     with store.write() as connection:
         ids = {"ids": list(verdicts)}
-        mentioned = select(mentions.c.headline_id).where(mentions.c.headline_id.in_(IDS))
+        mentioned = select(mentions.c.headline_id).where(among(mentions.c.headline_id))
         watched = set(connection.scalars(mentioned, ids))
         rows = [
             old._asdict()

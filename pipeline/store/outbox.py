@@ -10,7 +10,8 @@ from sqlalchemy import Connection, bindparam, func, select, update
 from pipeline.config import Alert
 from pipeline.headlines.alerting import alerting_symbols
 from pipeline.records import Label, Mention, Notice, Role
-from pipeline.store.database import Store, put
+from pipeline.store.bulk import put
+from pipeline.store.database import Store
 from pipeline.store.schema import label_history, mentions, outbox
 
 _MOST_AT_ONCE = 200
@@ -41,6 +42,7 @@ def enqueue(
             "symbol": symbol,
             "label_id": row["id"],
             "created_at": now,
+            **dict.fromkeys(("delivered_at", "leased_by", "last_error")),
         }
         for rule in rules
         for row, found in live

@@ -20,7 +20,7 @@ from pipeline.store.schema import (
     spans,
     story_terms,
 )
-from pipeline.store.stories import day_of
+from pipeline.store.stories import KEYS_A_DAY, first_key
 
 _CHUNK = 1000
 _ITS_LABEL = labels.c.headline_id == headlines.c.id
@@ -58,10 +58,12 @@ def prune(store: Store, before: datetime) -> Iterator[int]:
         yield len(ids)
         store.give_way()
 
-    old_days = select(story_terms.c.day).where(story_terms.c.day < day_of(before)).distinct()
-    with store.read() as connection:
-        days = connection.scalars(old_days).all()
-    for day in days:
+    key = story_terms.c.key
+    oldest = select(func.min(key)).where(key < first_key(before))
+    while True:
         with store.write(durable=False) as connection:
-            connection.execute(delete(story_terms).where(story_terms.c.day == day))
+            if (start := connection.scalar(oldest)) is None:
+                return
+            end = min(start + KEYS_A_DAY, first_key(before))
+            connection.execute(delete(story_terms).where(key < end))
         store.give_way()

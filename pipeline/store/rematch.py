@@ -7,7 +7,8 @@ from sqlalchemy import delete, exists, select, tuple_, update
 
 from pipeline.clock import Clock
 from pipeline.records import Mention, Origin
-from pipeline.store.database import Store, put
+from pipeline.store.bulk import put
+from pipeline.store.database import Store
 from pipeline.store.labels import UNCORRECTED, append, mention_rows, rounded_up
 from pipeline.store.schema import counters, headlines, mentions, pending
 

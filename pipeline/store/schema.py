@@ -162,9 +162,7 @@ labels = _table(
     risk_unwatched=Boolean,
     drawn_at_random=Boolean,
 )
-story_terms = _table(
-    "story_terms", "day", "term", day=Integer, term=BigInteger, founders=LargeBinary
-)
+story_terms = _table("story_terms", "key", key=BigInteger, founders=LargeBinary)
 mentions = _table(
     "mentions",
     "headline_id",

@@ -5,32 +5,32 @@ the latest founders, so a headline costs the same however large the database is.
 """
 
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from pipeline.headlines.stories import POSTINGS, WINDOW, find_story, index_terms, shortlist
 from pipeline.records import Label, Report, Verdict
-from pipeline.store.database import IDS, put
+from pipeline.store.bulk import among, put
 from pipeline.store.schema import VERDICT_COLUMNS, headlines, labels, story_terms
 
+KEYS_A_DAY = 2**40
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LABELLED = headlines.join(labels, labels.c.headline_id == headlines.c.id)
 VERDICT = [labels.c[name] for name in VERDICT_COLUMNS]
-_POSTINGS = select(story_terms.c.term, story_terms.c.founders).where(
-    story_terms.c.day == bindparam("day"), story_terms.c.term.in_(IDS)
-)
+_POSTINGS = select(story_terms).where(among(story_terms.c.key))
 _FOUNDERS = (
     select(*headlines.c["id", "title", "published_at", "first_seen_at", "publisher"], *VERDICT)
     .select_from(_LABELLED)
-    .where(headlines.c.id.in_(IDS), labels.c.superseded_at.is_(None))
+    .where(among(headlines.c.id), labels.c.superseded_at.is_(None))
 )
 _WORDINGS = (
     select(func.coalesce(headlines.c.edit_of, headlines.c.id), labels.c.story_id)
     .select_from(_LABELLED)
-    .where(headlines.c.id.in_(IDS) | headlines.c.edit_of.in_(IDS))
+    .where(among(headlines.c.id) | among(headlines.c.edit_of))
 )
 
 
@@ -40,8 +40,9 @@ def verdict_of(row: Row[Any]) -> Verdict:
     return Verdict(Label(label), raw_label and Label(raw_label), *numbers)
 
 
-def day_of(when: datetime, shift: timedelta = timedelta()) -> int:
-    return (when - datetime(1970, 1, 1, tzinfo=UTC) + shift).days
+def first_key(when: datetime, shift: timedelta = timedelta()) -> int:
+    """The lowest key of that day. A key is a day and then a term, so a day's rows lie together."""
+    return (when - _EPOCH + shift).days * KEYS_A_DAY
 
 
 class _Index:
@@ -49,25 +50,22 @@ class _Index:
 
     def __init__(self, connection: Connection, reports: Sequence[Report]) -> None:
         self._connection = connection
-        self._terms = {report.headline_id: index_terms(report.title) for report in reports}
-        self._postings: dict[tuple[int, int], Sequence[int]] = {}
-        self._changed: set[tuple[int, int]] = set()
-        self._founders: dict[int, Report | None] = {}
-        wanted = defaultdict(set)
+        self._terms: dict[int, list[int]] = {}
+        self._keys: dict[int, list[int]] = {}
         for report in reports:
-            for day, term in self._keys(report):
-                wanted[day].add(term)
-        for day, terms in wanted.items():
-            for term, ids in connection.execute(_POSTINGS, {"day": day, "ids": list(terms)}):
-                self._postings[day, term] = array("q", ids)
+            terms = [term % KEYS_A_DAY for term in index_terms(report.title)]
+            first, last = first_key(report.moment, -WINDOW), first_key(report.moment, WINDOW)
+            days = range(first, last + 1, KEYS_A_DAY)
+            self._terms[report.headline_id] = terms
+            self._keys[report.headline_id] = [day + term for day in days for term in terms]
+        stored = connection.execute(_POSTINGS, {"ids": set().union(*self._keys.values())})
+        self._postings = {key: array("q", ids) for key, ids in stored}
+        self._changed: set[int] = set()
+        self._founders: dict[int, Report | None] = {}
         self._load(id for report in reports for id in self._shortlist(report))
 
-    def _keys(self, report: Report) -> list[tuple[int, int]]:
-        days = range(day_of(report.moment, -WINDOW), day_of(report.moment, WINDOW) + 1)
-        return [(day, term) for day in days for term in self._terms[report.headline_id]]
-
     def _shortlist(self, report: Report) -> list[int]:
-        return shortlist([ids for key in self._keys(report) if (ids := self._postings.get(key))])
+        return shortlist(filter(None, map(self._postings.get, self._keys[report.headline_id])))
 
     def _load(self, ids: Iterable[int]) -> None:
         if missing := list(set(ids).difference(self._founders)):
@@ -83,17 +81,16 @@ class _Index:
         if found := find_story(report, [f for id in ids if (f := self._founders[id])]):
             return found
         self._founders[report.headline_id] = report
-        day = day_of(report.moment)
-        for term in self._terms[report.headline_id]:
-            earlier = self._postings.get((day, term), ())
-            self._postings[day, term] = [*earlier, report.headline_id][-POSTINGS:]
-            self._changed.add((day, term))
+        day, founder = first_key(report.moment), array("q", [report.headline_id])
+        for key in (day + term for term in self._terms[report.headline_id]):
+            earlier = self._postings.get(key)
+            self._postings[key] = (earlier + founder)[-POSTINGS:] if earlier else founder
+            self._changed.add(key)
         return report.headline_id
 
     def save(self) -> None:
         rows = [
-            {"day": day, "term": term, "founders": array("q", self._postings[day, term]).tobytes()}
-            for day, term in sorted(self._changed)
+            {"key": key, "founders": self._postings[key].tobytes()} for key in sorted(self._changed)
         ]
         put(self._connection, story_terms, rows, replace=True)
 

@@ -31,4 +31,4 @@ def test_storing_and_labelling_find_rows_of_growing_tables_by_whole_keys(tmp_pat
                 if re.search(rf" ({GROWING})\b", step[-1])
             }
     assert len(steps) >= 5
-    assert not [step for step in steps if re.search(r"^SCAN|[<>]|\((feed_id|day)=\?\)", step)]
+    assert not [step for step in steps if re.search(r"^SCAN|[<>]|\(feed_id=\?\)", step)]
