@@ -39,6 +39,7 @@ def info(
         "layers": manifest.encoder["num_hidden_layers"],
         "vocabulary": manifest.encoder["vocab_size"],
         "megabytes": round(sum(path.stat().st_size for path in folder.iterdir()) / 1e6, 1),
+        "other_languages": classifier.other_languages,
         **vars(classifier.calibration),
     }
     if form is ReportFormat.JSON:

@@ -70,6 +70,7 @@ class Model(Table):
     margin: Probability | None = None
     topic_threshold: Probability | None = None
     risk_threshold: Probability | None = None
+    other_languages: bool | None = None
 
 
 class Web(Table):

@@ -8,6 +8,7 @@ from pipeline.config import Model
 from pipeline.errors import ModelError
 from pipeline.labelling.decision import FINANCE, Floats, probabilities, readable_rows, verdicts
 from pipeline.labelling.folder import EMBEDDED, Calibration
+from pipeline.labelling.languages import is_foreign
 from pipeline.labelling.runtime import Runtime
 from pipeline.records import Label, Verdict
 
@@ -20,7 +21,9 @@ class Classifier:
     weights: str
     """A hash of the weights."""
     calibration: Calibration
-    logits: Callable[[Sequence[str]], Floats]
+    reads: Callable[[Sequence[str]], Floats]
+    other_languages: bool
+    """Whether text that is neither English nor Turkish is read too."""
     sentiment_weights: str = ""
     """A hash of the checkpoint that gives the sentiment, if another does."""
 
@@ -28,8 +31,14 @@ class Classifier:
     def identity(self) -> str:
         """The `model` column: it changes with the weights and with any threshold."""
         thresholds = [float(value) for value in astuple(self.calibration)]
-        described = f"{self.weights}{self.sentiment_weights}{thresholds}"
+        described = f"{self.weights}{self.sentiment_weights}{thresholds}{self.other_languages}"
         return f"{self.name}-{hashlib.sha256(described.encode()).hexdigest()[:8]}"
+
+    def logits(self, texts: Sequence[str]) -> Floats:
+        """As `Runtime.logits`. A guess at a language that the model never learnt would be wrong."""
+        if self.other_languages:
+            return self.reads(texts)
+        return self.reads(["" if is_foreign(text) else text for text in texts])
 
     def _classify(self, texts: Sequence[str]) -> list[Verdict]:
         return verdicts(probabilities(self.logits(texts), self.calibration), self.calibration)
@@ -68,7 +77,9 @@ def load_classifier(settings: Model) -> Classifier:
     runtime = Runtime(settings.path or EMBEDDED)
     manifest = runtime.manifest
     weights = "".join(manifest.checksums.values())
-    classifier = Classifier(manifest.name, weights, manifest.calibration, runtime.logits)
+    chosen = settings.model_dump(exclude={"path", "sentiment"}, exclude_none=True)
+    others = chosen.pop("other_languages", manifest.other_languages)
+    classifier = Classifier(manifest.name, weights, manifest.calibration, runtime.logits, others)
     if settings.sentiment:
         from pipeline.labelling.checkpoint import Checkpoint  # imports torch
 
@@ -85,6 +96,7 @@ def load_classifier(settings: Model) -> Classifier:
             topic_temperature=manifest.calibration.topic_temperature,
             topic_threshold=manifest.calibration.topic_threshold,
         )
-        classifier = Classifier(checkpoint.name, weights, calibration, logits, checkpoint.weights)
-    chosen = settings.model_dump(exclude={"path", "sentiment"}, exclude_none=True)
+        classifier = Classifier(
+            checkpoint.name, weights, calibration, logits, others, checkpoint.weights
+        )
     return replace(classifier, calibration=replace(classifier.calibration, **chosen))

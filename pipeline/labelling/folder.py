@@ -39,6 +39,8 @@ class Manifest:
     calibration: Calibration = field(default_factory=Calibration)
     calibrations_for: dict[str, Calibration] = field(default_factory=dict)
     """For other checkpoints behind this filter, by a hash of their weights."""
+    other_languages: bool = False
+    """It has learnt from text that is neither English nor Turkish."""
     format: int = FORMAT
 
     def write(self, folder: Path) -> None:

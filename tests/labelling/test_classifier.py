@@ -71,13 +71,50 @@ def test_a_little_that_is_foreign_or_too_much_text_is_no_obstacle(classifier, te
     assert classifier.classify([text])[0].label == "negative"
 
 
+FOREIGN = [
+    "Acme senkt Prognose und streicht Tausende Stellen",
+    "Acme abaisse ses prévisions et supprime des milliers d'emplois",
+    "Acme recorta sus previsiones y despide a miles de trabajadores",
+    "Acme verlaagt verwachting en schrapt duizenden banen",
+    "Společnost Acme snižuje výhled a propustí tisíce lidí",
+]
+
+
+@pytest.mark.parametrize("spelling", [str, str.upper, lambda text: f"{text}\n\ud83d"])
+def test_other_languages_in_the_latin_script_are_unreadable(classifier, spelling):
+    found = classifier.classify([*map(spelling, FOREIGN), "Acme shares plunge"])
+    assert [verdict.label for verdict in found] == ["unreadable"] * len(FOREIGN) + ["negative"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Société Générale and Crédit Agricole shares plunge",
+        "Münchener Rückversicherungs-Gesellschaft cuts outlook",
+        "Banco Bilbao Vizcaya Argentaria fined $2 billion",
+        "Kocaeli'deki haddehane konkordato istedi",
+        "kardemir'in tahvillerinde temerrut soku",
+        "Thyssenkrupp Nucera",
+    ],
+)
+def test_foreign_names_and_rare_words_do_not_make_a_headline_foreign(classifier, text):
+    found = classifier.classify([text, text.upper()])
+    assert "unreadable" not in [verdict.label for verdict in found]
+
+
+def test_other_languages_are_labelled_on_request_under_another_identity(classifier):
+    willing = load_classifier(Model(other_languages=True))
+    assert "unreadable" not in [verdict.label for verdict in willing.classify(FOREIGN)]
+    assert willing.identity != classifier.identity
+
+
 def test_a_headline_that_fails_the_model_holds_up_no_other(classifier):
     def fragile(texts):
         if "poison" in texts:
             raise RuntimeError("cannot")
         return classifier.logits(texts)
 
-    found = replace(classifier, logits=fragile).classify(
+    found = replace(classifier, reads=fragile).classify(
         ["Acme profit soars", "poison", "Acme shares plunge"]
     )
     assert [verdict.label for verdict in found] == ["positive", "unreadable", "negative"]
@@ -88,7 +125,7 @@ def test_a_headline_that_fails_the_model_holds_up_no_other(classifier):
 )
 def test_a_model_that_fails_on_everything_labels_nothing(classifier, broken):
     with pytest.raises(ModelError):
-        replace(classifier, logits=broken).classify(["Acme profit soars"])
+        replace(classifier, reads=broken).classify(["Acme profit soars"])
 
 
 def test_a_threshold_changes_the_models_identity(classifier):

@@ -1,5 +1,7 @@
 """These need the torch extra."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -272,6 +274,17 @@ def test_refitting_the_filter_leaves_the_last_layers_sentiment_as_it_was(
     assert label_of("Corvane names new finance chief", path=tmp_path / "mine") == "off_topic"
     old, new = (model.logits(["Acme slips"]) for model in (last_layer, Runtime(tmp_path / "mine")))
     assert np.array_equal(old[:, :3], new[:, :3])
+
+
+@pytest.mark.parametrize(("rows", "refused"), [(1, True), (12, False)])
+def test_a_model_reads_other_languages_once_it_has_been_trained_on_some(
+    labelled, tmp_path, rows, refused
+):
+    german = "Acme senkt Prognose und streicht {} Stellen"
+    examples = read_examples(labelled())
+    examples += [replace(examples[0], text=german.format(n), group=f"{n}") for n in range(rows)]
+    adapt(EMBEDDED, examples, tmp_path / "mine", untracked, filter_only=True)
+    assert (label_of(german.format(900), path=tmp_path / "mine") == "unreadable") is refused
 
 
 def test_it_says_when_adapting_gains_nothing(labelled, tmp_path):
