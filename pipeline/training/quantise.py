@@ -51,6 +51,15 @@ class Inputs:
         size = np.maximum(-self._low, self._high)
         return np.asarray(np.maximum(size / np.median(size), 1) ** -_SMOOTHING, np.float32)
 
+    @cached_property
+    def _carry(self) -> Array:
+        """How much of each earlier input's rounding error an input makes up for."""
+        products = self._products.double() * torch.from_numpy(np.outer(self.shrink, self.shrink))
+        products.diagonal().add_(_DAMPING * products.diagonal().mean())
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(products))
+        carry = torch.linalg.cholesky(inverse)
+        return np.ascontiguousarray(carry / carry.diagonal(), np.float32)
+
     def step_and_zero(self) -> tuple[np.float32, np.uint8]:
         least, most = (self._low * self.shrink).min(), (self._high * self.shrink).max()
         return np.float32((most - least) / 255), np.uint8(round(-least / (most - least) * 255))
@@ -61,17 +70,11 @@ class Inputs:
         Inputs move together, so each one's weights make up for the rounding of those before it.
         The method is GPTQ (Frantar et al. 2022).
         """
-        products = self._products.double() * torch.from_numpy(np.outer(self.shrink, self.shrink))
-        products.diagonal().add_(_DAMPING * products.diagonal().mean())
-        inverse = torch.cholesky_inverse(torch.linalg.cholesky(products))
-        carry = torch.linalg.cholesky(inverse)
-        carry = np.ascontiguousarray(carry / carry.diagonal(), np.float32)
-
         scale = _scales(weight / self.shrink, _WEIGHT_LIMIT)
         exact = (weight / self.shrink).T / scale
         integers, errors = np.empty(exact.shape, np.int8), np.empty(exact.shape, np.float32)
         for i, row in enumerate(exact):
-            wanted = row - carry[i, :i] @ errors[:i]
+            wanted = row - self._carry[i, :i] @ errors[:i]
             integers[i] = np.rint(wanted).clip(-_WEIGHT_LIMIT, _WEIGHT_LIMIT)
             errors[i] = wanted - integers[i]
         return integers, scale

@@ -124,13 +124,9 @@ class Trainer:
         shares = np.array([distil.shares.get(row.source, distil.share) for row in corpus.train])
         asked = np.flatnonzero([*shares, *[1] * len(unlabelled)])
         p = np.full((len(texts), 4), np.nan)
-        p[asked] = np.mean(
-            [
-                self._opinions(t, [texts[i] for i in asked], distil.temperature)
-                for t in distil.teachers
-            ],
-            axis=0,
-        )
+        questions = [texts[i] for i in asked]
+        opinions = [self._opinions(t, questions, distil.temperature) for t in distil.teachers]
+        p[asked] = np.mean(opinions, axis=0)
         return lessons.with_opinions(taught, unlabelled, p, shares, distil.unlabelled_repeat)
 
     def _opinions(self, teacher: Path, texts: list[str], temperature: float) -> Floats:
