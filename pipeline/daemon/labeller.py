@@ -1,7 +1,7 @@
 """One step of labelling: a batch of new headlines, or else some history for a new watchlist."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import NamedTuple, cast
 
 import structlog
@@ -21,12 +21,12 @@ log = structlog.get_logger(__name__)
 class Pace(NamedTuple):
     batch: int
     ahead: int
-    """How many headlines the model is given, so that it reads on while a batch is written."""
+    """How many batches the model reads while one is written."""
 
 
-LIVE = Pace(128, 128)
+LIVE = Pace(128, 0)
 """A live headline waits well under a second behind a backlog, and the polls get their turn."""
-BULK = Pace(256, 2048)
+BULK = Pace(384, 2)
 
 
 class Labeller:
@@ -35,17 +35,19 @@ class Labeller:
     ) -> None:
         self._store, self._daemon, self._clock = store, daemon, clock
         self._labelled, self._pace = labelled, pace
-        self._reader = ThreadPoolExecutor(1, "labelling")
+        # One batch is tokenized while the model runs another.
+        self._readers = ThreadPoolExecutor(2, "labelling")
         self._reading: list[tuple[list[Work], Future[list[Verdict]]]] = []
         self._adopted: Setup | None = None
+        self._find = Watchlist(()).find
 
-    def _top_up(self, classifier: Classifier) -> None:
-        size, ahead = self._pace
-        held = [headline.id for batch, _ in self._reading for headline in batch]
-        work = lease_work(self._store, self._daemon, ahead - len(held), skip=held)
-        for batch in (work[start : start + size] for start in range(0, len(work), size)):
+    def _top_up(self, classifier: Classifier, batches: int) -> None:
+        while len(self._reading) < batches:
+            held = [headline.id for batch, _ in self._reading for headline in batch]
+            if not (batch := lease_work(self._store, self._daemon, self._pace.batch, skip=held)):
+                return
             titles = [headline.title for headline in batch]
-            self._reading.append((batch, self._reader.submit(classifier.classify, titles)))
+            self._reading.append((batch, self._readers.submit(classifier.classify, titles)))
 
     def step(self, setup: Setup) -> bool:
         """Return whether there was anything to do. A batch that fails is leased again."""
@@ -54,11 +56,14 @@ class Labeller:
             adopt_watchlist(self._store, setup.watchlist_digest)
             self._adopted, self._reading = setup, []
             self._find = Watchlist(setup.config.watchlist).find
-        self._top_up(classifier)
+        self._top_up(classifier, 1)
         if not self._reading:
             return rematch(self._store, setup.watchlist_digest, self._find, self._clock)
 
-        batch, verdicts = self._reading.pop(0)
+        batch, verdicts = self._reading[0]
+        wait([verdicts])
+        self._top_up(classifier, 1 + self._pace.ahead)
+        del self._reading[0]
         labelled = [
             (headline, verdict, self._find(headline.title))
             for headline, verdict in zip(batch, verdicts.result(), strict=True)

@@ -18,6 +18,8 @@ from pipeline.feeds.trim import trimmed
 encodings.RE_XML_PI_ENCODING = re.compile(
     rb"""\s*<\?xml[^>]{0,200}?encoding\s*=\s*['"](?i:(?![\w-]*(?:punycode|idna)))([\w-]{1,40})['"]"""
 )
+# Otherwise it searches the disk for libxml2 before every document.
+feedparser.api.PREFERRED_XML_PARSERS.clear()
 _JSON = re.compile(rb"\s*[{\[]")
 
 

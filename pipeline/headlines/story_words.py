@@ -147,6 +147,7 @@ _SENSES = {
 }
 SENSES = frozenset(_SENSES)
 _WORDS = {word: sense for sense, words in _SENSES.items() for word in words.split()}
+_OPENINGS = {word[:3] for word in _WORDS if word.endswith("*")}
 
 # Bad news of which a company has at most one in a few hours, and that of which it may have several.
 GRAVE_EVENTS = word_set("warning layoffs bankruptcy default")
@@ -224,5 +225,7 @@ def backdrop_of(word: str) -> str | None:
 def sense_of(word: str) -> str | None:
     if word in _WORDS:
         return _WORDS[word]
+    if word[:3] not in _OPENINGS:
+        return None
     starts = (_WORDS.get(word[:cut] + "*") for cut in range(len(word), 2, -1))
     return next(filter(None, starts), None)

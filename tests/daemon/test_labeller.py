@@ -26,7 +26,7 @@ def setup_with(classifier):
 @pytest.fixture
 def step(desk):
     desk.poll(*BACKLOG)
-    return Labeller(desk.store, "desk", desk.clock, lambda: None, Pace(batch=2, ahead=4)).step
+    return Labeller(desk.store, "desk", desk.clock, lambda: None, Pace(batch=2, ahead=1)).step
 
 
 def labelled(desk, column):
