@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cache
 from operator import itemgetter
 from typing import Any
 
@@ -42,12 +41,6 @@ def among(column: Any, parameter: str = "ids") -> Any:
     return _Among(column, bindparam(parameter, type_=_Integers()))
 
 
-@cache
-def _insert(table: TableClause, dialect: str) -> str:
-    marks = ["?" if dialect == "sqlite" else "%s"] * len(table.c)
-    return f"INSERT INTO {table.name} ({', '.join(table.c.keys())}) VALUES ({', '.join(marks)})"
-
-
 def add(
     connection: Connection, table: TableClause, rows: Sequence[dict[str, Any]], suffix: str = ""
 ) -> None:
@@ -56,17 +49,28 @@ def add(
         return
     dialect, columns = connection.dialect, []
     for column in table.c:
-        values = map(itemgetter(column.name), rows)
-        convert = column.type.dialect_impl(dialect).bind_processor(dialect)
-        columns.append(map(convert, values) if convert else values)
-    statement = _insert(table, dialect.name) + suffix
-    connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+        values = list(map(itemgetter(column.name), rows))
+        if isinstance(column.type, TypeDecorator):
+            values = [column.type.process_bind_param(value, dialect) for value in values]
+        columns.append(values)
+    into = f"INSERT INTO {table.name} ({', '.join(table.c.keys())})"
+    if dialect.name == "sqlite":
+        marks = ", ".join("?" * len(columns))
+        connection.exec_driver_sql(
+            f"{into} VALUES ({marks}){suffix}", [*zip(*columns, strict=True)]
+        )
+    else:  # psycopg takes far longer over a row than over an element of an array
+        arrays = ", ".join(f"%s::{column.type.compile(dialect)}[]" for column in table.c)
+        connection.exec_driver_sql(f"{into} SELECT * FROM unnest({arrays}){suffix}", (*columns,))
 
 
 def put(
     connection: Connection, table: Table, rows: Sequence[dict[str, Any]], *, replace: bool = False
 ) -> None:
-    """As `add`, but a row whose key is taken is dropped, or with `replace` overwrites."""
+    """As `add`, but a row whose key is taken is dropped, or with `replace` overwrites.
+
+    Rows that replace must differ in key.
+    """
     key = ", ".join(table.primary_key.columns.keys())
     others = ", ".join(f"{c.name} = excluded.{c.name}" for c in table.c if not c.primary_key)
     action = f"UPDATE SET {others}" if replace else "NOTHING"

@@ -61,6 +61,8 @@ def _postgresql(database: str, patience: float) -> Store:
         ) from None
     options = (
         f"{url.query.get('options', '')} -c lock_timeout={int(patience * 1000)} -c jit=off"
+        # A plan that was kept from when a table was small would go on reading all of it.
+        " -c plan_cache_mode=force_custom_plan"
         # A frozen or cut-off daemon must not keep the writers' lock from the others.
         " -c idle_in_transaction_session_timeout=30000"
     )

@@ -185,6 +185,18 @@ def test_a_pruned_item_that_is_still_in_its_feed_does_not_come_back(desk):
     assert desk.titles() == ["Zenith names a chief"]
 
 
+def test_pruning_clears_the_story_index_of_earlier_days_and_no_others(desk):
+    sizes = []
+    for title in ("Acme opens a plant", "Zenith names a chief", "Corvane recalls 4,000 trucks"):
+        desk.poll(title, after=2 * DAY)
+        desk.label()
+        sizes += desk.column("SELECT count(*) FROM story_terms")
+    assert sum(prune(desk.store, desk.now - DAY)) == 2
+    assert desk.column("SELECT count(*) FROM story_terms") == [sizes[2] - sizes[1]]
+    desk.publish("Corvane recalls 4,000 pickups")
+    assert desk.stories() == 1
+
+
 ITEMS = st.builds(
     lambda title, day, guid, link: item(
         title,
