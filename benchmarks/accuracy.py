@@ -58,8 +58,12 @@ def main():
             rows.label == "negative",
         )
         sure = said[PROBABILITIES].max(axis=1) >= classifier.calibration.margin
-        sentiment = said.raw_label.where(sure, "neutral")
-        figures = {"sentiment": macro(rows.label[finance], sentiment[finance])}
+        refused = said.label == "unreadable"
+        sentiment = said.raw_label.where(sure, "neutral").mask(refused, "unreadable")
+        figures = {
+            "sentiment": macro(rows.label[finance], sentiment[finance]),
+            "unreadable": refused.sum(),
+        }
         if not finance.all():
             capitals = labelled(
                 rows.text.str.replace("i", "İ" if name.startswith("tr_") else "I").str.upper()
