@@ -113,24 +113,14 @@ def end_to_end():
     race(race(real_feeds(135)))
 
 
-def warmed(command, documents):
-    """`command`, once run on two feeds: its files may leave the page cache in the other's turn."""
-    with scratch_site() as site:
-        publish(site, documents[:2])
-        timed(command, site.folder)
-    return command
-
-
 def race(documents):
     """Print both sides' costs, and return the documents that we could read nine tenths of."""
     bert, ours, theirs = prepared(peers.BERT), [], []
     for _ in range(ROUNDS):
         with scratch_site() as site:
             publish(site, documents)
-            ours.append(timed(warmed([*COMMAND, "run", "--once"], documents), site.folder))
-            theirs.append(
-                timed(warmed([*PEER, "script", bert, "urls.txt"], documents), site.folder)
-            )
+            ours.append(timed([*COMMAND, "run", "--once"], site.folder))
+            theirs.append(timed([*PEER, "script", bert, "urls.txt"], site.folder))
             [(rows, refused)] = site.rows("SELECT count(*), sum(label = 'unreadable') FROM results")
             foreign = site.rows(
                 "SELECT feeds.id - 1 FROM results JOIN feeds ON name = feed"
