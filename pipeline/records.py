@@ -1,9 +1,8 @@
 """The plain data that crosses packages. Every datetime is aware and in UTC."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Self
 
 
 class Label(StrEnum):
@@ -123,9 +122,9 @@ class Verdict:
     score: float | None = None
     risk: bool = False
 
-    def for_watched(self, risk_threshold: float) -> Self:
-        """The verdict for a headline that mentions the watchlist, and so is surely finance."""
-        return replace(self, risk=self.p_negative is None or self.p_negative >= risk_threshold)
+    def risk_if_watched(self, threshold: float) -> bool:
+        """`risk` for a headline that mentions the watchlist, and so is surely finance."""
+        return self.p_negative is None or self.p_negative >= threshold
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """Many values in one statement, without SQLAlchemy's work on each."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType
+
+_MOST_ROWS = 128
 
 
 class _Integers(TypeDecorator[Iterable[int]]):
@@ -44,24 +47,38 @@ def among(column: Any, parameter: str = "ids") -> Any:
 def add(
     connection: Connection, table: TableClause, rows: Sequence[dict[str, Any]], suffix: str = ""
 ) -> None:
-    """Insert `rows`, each of which gives every column."""
+    """Insert `rows`, which all give the same columns."""
     if not rows:
         return
-    dialect, columns = connection.dialect, []
-    for column in table.c:
-        values = list(map(itemgetter(column.name), rows))
-        if isinstance(column.type, TypeDecorator):
-            values = [column.type.process_bind_param(value, dialect) for value in values]
+    dialect, names, columns = connection.dialect, list(rows[0]), []
+    for name in names:
+        values = list(map(itemgetter(name), rows))
+        if isinstance(kind := table.c[name].type, TypeDecorator):
+            stored = {value: kind.process_bind_param(value, dialect) for value in set(values)}
+            values = [stored[value] for value in values]
         columns.append(values)
-    into = f"INSERT INTO {table.name} ({', '.join(table.c.keys())})"
+    into = f"INTO {table.name} ({', '.join(names)})"
     if dialect.name == "sqlite":
-        marks = ", ".join("?" * len(columns))
-        connection.exec_driver_sql(
-            f"{into} VALUES ({marks}){suffix}", [*zip(*columns, strict=True)]
-        )
+        # `executemany` lets go of the GIL for every row, and then waits on the busiest thread.
+        # OR FAIL spares a journal for undoing the statement: an error undoes the transaction.
+        marks, cells = f"({', '.join('?' * len(names))})", chain(*zip(*columns, strict=True))
+        for count in _statement_sizes(len(rows)):
+            connection.exec_driver_sql(
+                f"INSERT OR FAIL {into} VALUES {', '.join([marks] * count)}{suffix}",
+                tuple(islice(cells, count * len(names))),
+            )
     else:  # psycopg takes far longer over a row than over an element of an array
-        arrays = ", ".join(f"%s::{column.type.compile(dialect)}[]" for column in table.c)
-        connection.exec_driver_sql(f"{into} SELECT * FROM unnest({arrays}){suffix}", (*columns,))
+        arrays = ", ".join(f"%s::{table.c[name].type.compile(dialect)}[]" for name in names)
+        connection.exec_driver_sql(
+            f"INSERT {into} SELECT * FROM unnest({arrays}){suffix}", (*columns,)
+        )
+
+
+def _statement_sizes(rows: int) -> Iterator[int]:
+    """Powers of two that add up to `rows`, so that a few prepared statements serve every count."""
+    while rows:
+        yield (size := min(_MOST_ROWS, 2 ** (rows.bit_length() - 1)))
+        rows -= size
 
 
 def put(

@@ -110,8 +110,7 @@ class _Arrivals:
     def write(self) -> int:
         if new := self.headlines:
             take_ids(self.connection, "headline_id", len(new))
-            waiting = {"priority": self.how.value, "leased_by": None}
-            queued = [{"headline_id": row["id"], **waiting} for row in new]
+            queued = [{"headline_id": row["id"], "priority": self.how.value} for row in new]
             words = [{"rowid": row["id"], "words": search_words(row["title"])} for row in new]
             for table, rows in ((headlines, new), (pending, queued), (search, words)):
                 add(self.connection, table, rows)

@@ -34,6 +34,7 @@ _WORK = select(
     ]
 ).where(among(headlines.c.id))
 _DONE = delete(pending).where(among(pending.c.headline_id)).returning(pending.c.headline_id)
+_SUPERSEDE = update(labels).where(among(labels.c.id))
 CURRENT = select(labels).where(among(labels.c.headline_id), labels.c.superseded_at.is_(None))
 UNCORRECTED = CURRENT.where(labels.c.origin != Origin.CORRECTION)
 
@@ -59,7 +60,7 @@ class Author:
     risk_threshold: float
 
     def columns(self, verdict: Verdict, *, watched: bool) -> dict[str, Any]:
-        risk_watched = verdict.for_watched(self.risk_threshold).risk
+        risk_watched = verdict.risk_if_watched(self.risk_threshold)
         return {
             **{name: getattr(verdict, name) for name in VERDICT_COLUMNS},
             "risk": risk_watched if watched else verdict.risk,
@@ -84,9 +85,9 @@ def append(
     when = max(rounded_up(now), connection.scalar(select(counters.c.labelled_at)) or now)
     connection.execute(update(counters), {"labelled_at": when})
     if old := [row["id"] for row in rows if "id" in row]:
-        connection.execute(update(labels).where(labels.c.id.in_(old)).values(superseded_at=when))
+        connection.execute(_SUPERSEDE, {"ids": old, "superseded_at": when})
     for row, id in zip(rows, take_ids(connection, "label_id", len(rows)), strict=True):
-        row.update(id=id, labelled_at=when, superseded_at=None, origin=origin)
+        row.update(id=id, labelled_at=when, origin=origin)
     add(connection, labels, rows)
 
 

@@ -42,7 +42,6 @@ def enqueue(
             "symbol": symbol,
             "label_id": row["id"],
             "created_at": now,
-            **dict.fromkeys(("delivered_at", "leased_by", "last_error")),
         }
         for rule in rules
         for row, found in live
