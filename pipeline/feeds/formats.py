@@ -72,9 +72,9 @@ def _from_xml(small: bytes) -> Document:
             source=fields.get("source", ""),
             base=fields.get("within", ""),
         )
-        for fields in (entry["fields"] or {} for entry in parsed.entries)
+        for fields in (found or {} for name, found in parsed.feed.items() if name[:4] == "item")
     ]
-    feed = parsed.feed["fields"]
+    feed = parsed.feed["head"]
     return Document(feed.get("title", ""), feed["language"], items, feed["within"])
 
 

@@ -70,15 +70,15 @@ class _Trimmer:
                     fields[b"permalink"] = content
         return fields
 
-    def element(self, fields: _Fields) -> bytes:
+    def element(self, tag: bytes, fields: _Fields) -> bytes:
         pairs = [b' %b="%b"' % (name, as_text(raw, self.entities)) for name, raw in fields.items()]
-        return b"<fields%b/>" % b"".join(pairs)
+        return b"<%b%b/>" % (tag, b"".join(pairs))
 
-    def head(self, inside: bytes, root: _Fields) -> bytes:
+    def head(self, inside: bytes, root: _Fields) -> _Fields:
         declared = {b"language": root.get(b"xml:lang", b""), b"within": root.get(b"xml:base", b"")}
-        return self.element(declared | self.choose(_WRAPPER.sub(b"", inside)))
+        return declared | self.choose(_WRAPPER.sub(b"", inside))
 
-    def item(self, attributes: bytes, inside: bytes) -> bytes:
+    def item(self, attributes: bytes, inside: bytes) -> _Fields:
         fields = self.choose(_WRAPPER.sub(b"", inside) if b"<media:group" in inside else inside)
         if attributes:
             own = attributes_of(attributes)
@@ -92,7 +92,7 @@ class _Trimmer:
             fields.pop(b"summary", None)
         if b"<" in fields.get(b"source", b""):  # in Atom it describes a whole feed
             fields[b"source"] = self.choose(fields[b"source"]).get(b"title", b"")
-        return b"<item>%b</item>" % self.element(fields)
+        return fields
 
 
 def _is_whole(root: re.Match[bytes], tail: bytes) -> bool:
@@ -102,7 +102,7 @@ def _is_whole(root: re.Match[bytes], tail: bytes) -> bool:
 
 
 def trimmed(document: bytes) -> bytes | None:
-    """A small RSS document with the same items, or None if `document` (UTF-8) is no feed."""
+    """A channel of a `head` and a numbered element for each item, or None for what is no feed."""
     if document.count(b"<") > MAX_TAGS:
         raise over_limit("tags", MAX_TAGS)
     document = flattened(document)
@@ -121,11 +121,12 @@ def trimmed(document: bytes) -> bytes | None:
     if not _is_whole(root, tail):
         raise FeedError("the document is cut short: it ends before the feed's closing tag")
     head = document[root.end() : tags[0].start()] if tags else b""
-    small = bytearray(b'<rss version="2.0"><channel>' + trimmer.head(head + tail, declared))
-    for tag, following in zip_longest(tags, tags[1:]):
+    small = bytearray(b'<rss version="2.0"><channel>')
+    small += trimmer.element(b"head", trimmer.head(head + tail, declared))
+    for number, (tag, following) in enumerate(zip_longest(tags, tags[1:])):
         if not tag[1]:
             inside = document[tag.end() : following.start() if following else None]
-            small += trimmer.item(tag[2] or b"", inside)
+            small += trimmer.element(b"item%d" % number, trimmer.item(tag[2] or b"", inside))
             if len(small) > MAX_BODY:
                 raise over_limit("bytes once its entities are expanded", MAX_BODY)
     return bytes(small + b"</channel></rss>")
