@@ -24,14 +24,17 @@ def run(
     # Until the daemon's own handlers are in place, these would kill it.
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    # structlog and httpx load rich wherever they find it: a tenth of the start, for nothing.
-    sys.modules["rich"] = None  # type: ignore[assignment]
-    from pipeline.daemon.logs import start_logging
-    from pipeline.daemon.service import Service
+    # A thread that is back from SQLite or the model would wait 5 ms for the GIL, every time.
+    sys.setswitchinterval(0.0005)
+    from pipeline.startup import loading, without
 
-    del sys.modules["rich"]
-    start_logging()
-    with Service(config) as service:
+    with loading():
+        with without("rich", "pygments", "click"):  # for structlog's and httpx's own displays
+            from pipeline.daemon.logs import start_logging
+            from pipeline.daemon.service import Service
+        start_logging()
+        service = Service(config)
+    with service:
         if not once:
             service.serve()
         elif not service.once():

@@ -1,16 +1,17 @@
 """One step of labelling: a batch of new headlines, or else some history for a new watchlist."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import NamedTuple, cast
 
 import structlog
 
 from pipeline.clock import Clock
+from pipeline.config import Holding
 from pipeline.daemon.setup import Setup
-from pipeline.headlines.mentions import Watchlist
+from pipeline.headlines.gist import gist_of
 from pipeline.labelling import Classifier
-from pipeline.records import Verdict
+from pipeline.records import Mention, Verdict
 from pipeline.store import Store
 from pipeline.store.labels import Author, Work, lease_work, record_labels
 from pipeline.store.rematch import adopt_watchlist, rematch
@@ -29,6 +30,14 @@ LIVE = Pace(128, 0)
 BULK = Pace(384, 2)
 
 
+def _finder(holdings: Sequence[Holding]) -> Callable[[str], list[Mention]]:
+    if not holdings:
+        return lambda _title: []
+    from pipeline.headlines.mentions import Watchlist  # its patterns take a while to compile
+
+    return Watchlist(holdings).find
+
+
 class Labeller:
     def __init__(
         self, store: Store, daemon: str, clock: Clock, labelled: Callable[[], None], pace: Pace
@@ -39,7 +48,6 @@ class Labeller:
         self._readers = ThreadPoolExecutor(2, "labelling")
         self._reading: list[tuple[list[Work], Future[list[Verdict]]]] = []
         self._adopted: Setup | None = None
-        self._find = Watchlist(()).find
 
     def _top_up(self, classifier: Classifier, batches: int) -> None:
         while len(self._reading) < batches:
@@ -55,19 +63,20 @@ class Labeller:
         if setup is not self._adopted:
             adopt_watchlist(self._store, setup.watchlist_digest)
             self._adopted, self._reading = setup, []
-            self._find = Watchlist(setup.config.watchlist).find
+            self._find = _finder(setup.config.watchlist)
         self._top_up(classifier, 1)
         if not self._reading:
             return rematch(self._store, setup.watchlist_digest, self._find, self._clock)
 
         batch, verdicts = self._reading[0]
+        # What needs no verdict is worked out while the model runs, and outside the transaction.
+        mentions = [self._find(headline.title) for headline in batch]
+        for headline in batch:
+            gist_of(headline.title)  # its cache keeps it for the story index
         wait([verdicts])
         self._top_up(classifier, 1 + self._pace.ahead)
         del self._reading[0]
-        labelled = [
-            (headline, verdict, self._find(headline.title))
-            for headline, verdict in zip(batch, verdicts.result(), strict=True)
-        ]
+        labelled = list(zip(batch, verdicts.result(), mentions, strict=True))
         author = Author(classifier.identity, classifier.calibration.risk_threshold)
         count = record_labels(self._store, labelled, author, setup.config.alerts, self._clock)
         self._labelled()

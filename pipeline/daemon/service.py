@@ -36,10 +36,13 @@ class Service(ExitStack):
     def __init__(self, config: Path, clock: Clock = now) -> None:
         super().__init__()
         self._path, self._clock = config, clock
-        self.setup = load_setup(config)
-        self.store = self.enter_context(
-            open_store(self.setup.config.database, Access.DAEMON, patience=_LOCK_PATIENCE)
-        )
+        setup = load_setup(config)
+        with ExitStack() as opened:
+            self.store = opened.enter_context(
+                open_store(setup.config.database, Access.DAEMON, patience=_LOCK_PATIENCE)
+            )
+            self.setup = setup.checked()
+            self.push(opened.pop_all())
         self.troubles = Troubles()
         self._id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._ending, self._reloading = asyncio.Event(), asyncio.Event()
@@ -144,10 +147,7 @@ class Service(ExitStack):
 
     async def _pass(self) -> None:
         async def finished(*workers: Worker) -> None:
-            for worker in workers:
-                worker.finish()
-            while any(worker.is_alive() for worker in workers):
-                await asyncio.sleep(0.02)
+            await asyncio.gather(*(asyncio.wrap_future(worker.finish()) for worker in workers))
 
         if self._polling:
             await self._polls.poll_all(self.setup)
@@ -218,7 +218,7 @@ class Service(ExitStack):
             systemd.notify("READY=1")
 
     async def _reload(self) -> None:
-        setup = await asyncio.to_thread(load_setup, self._path)
+        setup = await asyncio.to_thread(lambda: load_setup(self._path).checked())
         old, new = self.setup.config, setup.config
         for key, changed in {
             "database": old.database != new.database,

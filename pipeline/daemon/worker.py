@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from pipeline.daemon.troubles import Troubles
 
@@ -25,16 +26,19 @@ class Worker(threading.Thread):
         self._step, self._troubles, self._crashed = step, troubles, crashed
         self._woken = threading.Event()
         self._finishing = self._stopping = False
+        self._ended = Future[None]()
+        self._ended.set_running_or_notify_cancel()  # whoever stops waiting cannot cancel it
         self.steps = 0
         """How many steps have succeeded, idle ones included."""
 
     def wake(self) -> None:
         self._woken.set()
 
-    def finish(self) -> None:
+    def finish(self) -> Future[None]:
         """End once there is nothing to do, or a fault is in the way."""
         self._finishing = True
         self.wake()
+        return self._ended
 
     def stop(self) -> None:
         """End after the step in hand."""
@@ -55,3 +59,5 @@ class Worker(threading.Thread):
                     self._woken.wait(_LOOK_SECONDS)
         except Exception as error:
             self._crashed(error)
+        finally:
+            self._ended.set_result(None)

@@ -33,7 +33,7 @@ class Watchlist:
     """Build it once: `find` then takes about the same time for any number of holdings."""
 
     def __init__(self, holdings: Sequence[Holding]) -> None:
-        self._empty, self._index = not holdings, PhraseIndex[_Phrase]()
+        self._index = PhraseIndex[_Phrase]()
         self._houses = {each.symbol for each in holdings if any(map(is_house, each.names))}
         given = {tuple(Title(name).folded) for each in holdings for name in each.names}
         for holding in holdings:
@@ -44,8 +44,6 @@ class Watchlist:
 
     def find(self, title: str) -> list[Mention]:
         """At most one mention for each symbol, in the title's order."""
-        if self._empty:
-            return []
         cut = Title(title)
         hits = [hit for hit in self._index.search(cut) if _holds(cut, hit)]
         found: dict[str, Mention] = {}

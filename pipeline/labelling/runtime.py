@@ -28,6 +28,16 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
 
 
+def _session_for(weights: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    # The graph is written with its operators already fused.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
 class Runtime:
     """Scores text. A text's result does not depend on the texts that come with it.
 
@@ -39,17 +49,11 @@ class Runtime:
         self.manifest = read_manifest(folder)
         # A batch on each core is faster than all cores on each batch, and no thread spins idle.
         self._workers = ThreadPoolExecutor(usable_cores(), "model")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.log_severity_level = 4
-        # The graph is written with its operators already fused.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         weights = self._workers.submit(verified, folder, WEIGHTS, self.manifest)
+        # It loads without the GIL, so the rest of start-up goes on meanwhile.
+        self._session = self._workers.submit(lambda: _session_for(weights.result()))
         self._tokenizer = Tokenizer.from_file(str(verified(folder, TOKENIZER, self.manifest)))
-        self._session = onnxruntime.InferenceSession(
-            weights.result(), options, providers=["CPUExecutionProvider"]
-        )
+        weights.result()
         self._unknown = {self._tokenizer.token_to_id(name) for name in ("<unk>", "[UNK]")}
 
     def _readable(self, text: str, ids: list[int]) -> bool:
@@ -77,10 +81,11 @@ class Runtime:
             )
         ]
         results = np.full((len(rows), width), np.nan, np.float32)
+        session = self._session.result()
 
         def run(batch: NDArray[np.int64]) -> None:
             ids = np.array([rows[index] for index in batch], np.int64)
-            results[batch] = self._session.run([output], {"ids": ids})[0]
+            results[batch] = session.run([output], {"ids": ids})[0]
 
         list(self._workers.map(run, batches))
         return results

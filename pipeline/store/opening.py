@@ -12,6 +12,7 @@ from sqlalchemy import QueuePool, create_engine, exc, inspect, make_url
 
 from pipeline.bundled import bundled
 from pipeline.errors import InputError, StoreError, needing_extra
+from pipeline.startup import without
 from pipeline.store.database import Store
 from pipeline.store.schema import REVISION
 
@@ -90,7 +91,8 @@ def _revision(store: Store) -> str | None:
 
 
 def _migrate(store: Store) -> None:
-    from alembic import command, config
+    with without("pygments"):  # for the errors in its templates
+        from alembic import command, config
 
     settings = config.Config()
     settings.set_main_option("script_location", str(bundled("migrations")).replace("%", "%%"))
