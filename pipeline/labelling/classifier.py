@@ -47,6 +47,8 @@ class Classifier:
         """Raise `ModelError` unless the model can read an ordinary headline."""
         try:
             [verdict] = self._classify([_KNOWN_GOOD])
+        except ModelError:
+            raise
         except Exception as error:
             raise ModelError(f"The model {self.name} fails on plain text: {error}") from error
         if verdict.label is Label.UNREADABLE:
@@ -68,7 +70,8 @@ class Classifier:
         Raises `ModelError` where the fault is the model's own.
         """
         found = self._isolate(texts) if texts else []
-        if any(verdict.label is Label.UNREADABLE for verdict in found):
+        # One readable text shows that the model works, and a check waits behind other batches.
+        if {verdict.label for verdict in found} == {Label.UNREADABLE}:
             self.check()
         return found
 

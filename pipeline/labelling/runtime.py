@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from pipeline.headlines.text import SURROGATE
 from pipeline.labelling.cores import usable_cores
-from pipeline.labelling.folder import TOKENIZER, WEIGHTS, read_manifest, verified
+from pipeline.labelling.folder import TOKENIZER, WEIGHTS, damaged, read_manifest, verified
 
 # Enough rows to fill the matrix kernels after most have left, and few enough to stay in cache.
 _TOKENS_A_BATCH = 512
@@ -35,7 +35,10 @@ def _session_for(weights: Path) -> onnxruntime.InferenceSession:
     options.log_severity_level = 4
     # The graph is written with its operators already fused.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its errors have no base class of their own
+        raise damaged(weights, f"ONNX Runtime cannot load it: {error}") from None
 
 
 class Runtime:

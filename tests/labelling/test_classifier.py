@@ -10,7 +10,7 @@ from pipeline.errors import ModelError
 from pipeline.labelling import load_classifier
 from pipeline.labelling.cores import usable_cores
 from pipeline.labelling.decision import verdicts
-from pipeline.labelling.folder import EMBEDDED, Calibration
+from pipeline.labelling.folder import EMBEDDED, Calibration, checksum, read_manifest
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +126,16 @@ def test_a_headline_that_fails_the_model_holds_up_no_other(classifier):
 def test_a_model_that_fails_on_everything_labels_nothing(classifier, broken):
     with pytest.raises(ModelError):
         replace(classifier, reads=broken).classify(["Acme profit soars"])
+
+
+def test_weights_that_match_their_checksum_but_do_not_load_are_named(tmp_path):
+    shutil.copy(EMBEDDED / "tokenizer.json", tmp_path)
+    (weights := tmp_path / "model.onnx").write_bytes(b"no graph")
+    manifest = read_manifest(EMBEDDED)
+    checksums = manifest.checksums | {"model.onnx": checksum(weights)}
+    replace(manifest, checksums=checksums).write(tmp_path)
+    with pytest.raises(ModelError, match=r"^\S+model.onnx: ONNX Runtime cannot load it"):
+        load_classifier(Model(path=tmp_path)).classify(["Acme profit soars"])
 
 
 def test_a_threshold_changes_the_models_identity(classifier):
