@@ -69,6 +69,8 @@ def main() -> None:
     # Each would start a thread for every core of the host, whatever our share, and gain nothing.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    # Looking for pydantic's plugins is slow, and they would be shown the configuration's secrets.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(
             encoding="utf-8", errors="replace"

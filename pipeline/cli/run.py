@@ -25,7 +25,7 @@ def run(
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # A thread that is back from SQLite or the model would wait 5 ms for the GIL, every time.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     from pipeline.startup import loading, without
 
     with loading():

@@ -64,7 +64,7 @@ class Labeller:
             adopt_watchlist(self._store, setup.watchlist_digest)
             self._adopted, self._reading = setup, []
             self._find = _finder(setup.config.watchlist)
-        self._top_up(classifier, 1)
+        self._top_up(classifier, 1 + self._pace.ahead)
         if not self._reading:
             return rematch(self._store, setup.watchlist_digest, self._find, self._clock)
 

@@ -8,6 +8,7 @@ import socket
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
+from functools import cached_property
 from pathlib import Path
 
 import structlog
@@ -82,7 +83,9 @@ class Service(ExitStack):
         for courier in self._couriers.values():
             courier.wake()
 
+    @cached_property
     def _labelling(self) -> Callable[[], bool]:
+        """Its own thread loads it, so that the first polls need not wait."""
         if self.setup.config.role == "poll":
             return lambda: False
         from pipeline.daemon.labeller import BULK, LIVE, Labeller
@@ -99,7 +102,7 @@ class Service(ExitStack):
         upkeep = Upkeep(self.store, self._id, self._clock, self.troubles)
         upkeep.step(self.setup)
         self._worker("upkeep", lambda: upkeep.step(self.setup))
-        self._labeller = self._worker("labelling", self._labelling())
+        self._labeller = self._worker("labelling", lambda: self._labelling())
         self._polls = Polls(
             self.store, self._id, self._clock, self.troubles, self._labeller.wake, self._crashed
         )
