@@ -109,12 +109,25 @@ def polling():
 
 
 def end_to_end():
+    documents = real_feeds(135)
+    race(documents)
     # The script guesses at titles in other languages and we do not, so race without them too.
-    race(race(real_feeds(135)))
+    race(readable(documents))
+
+
+def readable(documents):
+    """The documents of which we can read nine tenths."""
+    with scratch_site() as site:
+        publish(site, documents)
+        timed([*COMMAND, "run", "--once"], site.folder)
+        foreign = site.rows(
+            "SELECT feeds.id - 1 FROM results JOIN feeds ON name = feed"
+            " GROUP BY feed HAVING avg(label = 'unreadable') > 0.1"
+        )
+    return [document for index, document in enumerate(documents) if (index,) not in foreign]
 
 
 def race(documents):
-    """Print both sides' costs, and return the documents that we could read nine tenths of."""
     bert, ours, theirs = prepared(peers.BERT), [], []
     for _ in range(ROUNDS):
         with scratch_site() as site:
@@ -122,15 +135,10 @@ def race(documents):
             ours.append(timed([*COMMAND, "run", "--once"], site.folder))
             theirs.append(timed([*PEER, "script", bert, "urls.txt"], site.folder))
             [(rows, refused)] = site.rows("SELECT count(*), sum(label = 'unreadable') FROM results")
-            foreign = site.rows(
-                "SELECT feeds.id - 1 FROM results JOIN feeds ON name = feed"
-                " GROUP BY feed HAVING avg(label = 'unreadable') > 0.1"
-            )
     print(f"{len(documents)} real feeds to {rows} labelled rows, {refused} of them unreadable")
     for measure, unit in (("wall", " s"), ("megabytes", " MB")):
         a, b = ([getattr(cost, measure) for cost in costs] for costs in (ours, theirs))
         print(f"  {spread(a, unit)} against the script's {spread(b, unit)}: {ratios(b, a)} less")
-    return [document for index, document in enumerate(documents) if (index,) not in foreign]
 
 
 if __name__ == "__main__":
