@@ -76,7 +76,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
     """
     from pipeline.daemon.setup import load_setup
 
-    setup = load_setup(config).checked()
+    setup = load_setup(config)
     counts = {"feeds": setup.feeds, "holdings": setup.config.watchlist, "alerts": setup.notifiers}
     say(
         f"{config} is valid. " + ", ".join(f"{k}: {len(v)}" for k, v in counts.items()).capitalize()

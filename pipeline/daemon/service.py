@@ -37,13 +37,10 @@ class Service(ExitStack):
     def __init__(self, config: Path, clock: Clock = now) -> None:
         super().__init__()
         self._path, self._clock = config, clock
-        setup = load_setup(config)
-        with ExitStack() as opened:
-            self.store = opened.enter_context(
-                open_store(setup.config.database, Access.DAEMON, patience=_LOCK_PATIENCE)
-            )
-            self.setup = setup.checked()
-            self.push(opened.pop_all())
+        self.setup = load_setup(config)
+        self.store = self.enter_context(
+            open_store(self.setup.config.database, Access.DAEMON, patience=_LOCK_PATIENCE)
+        )
         self.troubles = Troubles()
         self._id = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self._ending, self._reloading = asyncio.Event(), asyncio.Event()
@@ -221,7 +218,7 @@ class Service(ExitStack):
             systemd.notify("READY=1")
 
     async def _reload(self) -> None:
-        setup = await asyncio.to_thread(lambda: load_setup(self._path).checked())
+        setup = await asyncio.to_thread(load_setup, self._path)
         old, new = self.setup.config, setup.config
         for key, changed in {
             "database": old.database != new.database,

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from pipeline.config import Config, Feed, load_config
 from pipeline.errors import InputError
@@ -23,12 +23,6 @@ class Setup:
     classifier: "Classifier | None"
     """None for a daemon that only polls."""
     notifiers: "dict[str, Notifier]"
-
-    def checked(self) -> Self:
-        """Wait for the model, which loads in the background, and see that it works."""
-        if self.classifier:
-            self.classifier.check()
-        return self
 
 
 def _digest(parts: Iterable[str]) -> str:
@@ -49,6 +43,7 @@ def load_setup(path: Path) -> Setup:
         from pipeline.labelling import load_classifier
 
         classifier = load_classifier(config.model)
+        classifier.check()
     feeds = {feed.name: feed for feed in config.feeds}
     holdings = _digest(holding.model_dump_json() for holding in config.watchlist)
     return Setup(config, feeds, _digest(feeds), holdings, classifier, notifiers)

@@ -47,8 +47,6 @@ class Classifier:
         """Raise `ModelError` unless the model can read an ordinary headline."""
         try:
             [verdict] = self._classify([_KNOWN_GOOD])
-        except ModelError:
-            raise
         except Exception as error:
             raise ModelError(f"The model {self.name} fails on plain text: {error}") from error
         if verdict.label is Label.UNREADABLE:

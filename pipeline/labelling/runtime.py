@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from pipeline.headlines.text import SURROGATE
 from pipeline.labelling.cores import usable_cores
-from pipeline.labelling.folder import TOKENIZER, WEIGHTS, damaged, read_manifest, verified
+from pipeline.labelling.folder import TOKENIZER, WEIGHTS, Manifest, damaged, read_manifest, verified
 
 # Enough rows to fill the matrix kernels after most have left, and few enough to stay in cache.
 _TOKENS_A_BATCH = 512
@@ -28,7 +28,8 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
 
 
-def _session_for(weights: Path) -> onnxruntime.InferenceSession:
+def _session_for(folder: Path, manifest: Manifest) -> onnxruntime.InferenceSession:
+    weights = verified(folder, WEIGHTS, manifest)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
@@ -52,11 +53,10 @@ class Runtime:
         self.manifest = read_manifest(folder)
         # A batch on each core is faster than all cores on each batch, and no thread spins idle.
         self._workers = ThreadPoolExecutor(usable_cores(), "model")
-        weights = self._workers.submit(verified, folder, WEIGHTS, self.manifest)
-        # It loads without the GIL, so the rest of start-up goes on meanwhile.
-        self._session = self._workers.submit(lambda: _session_for(weights.result()))
+        # The weights load without the GIL, so the tokenizer can load meanwhile.
+        session = self._workers.submit(_session_for, folder, self.manifest)
         self._tokenizer = Tokenizer.from_file(str(verified(folder, TOKENIZER, self.manifest)))
-        weights.result()
+        self._session = session.result()
         self._unknown = {self._tokenizer.token_to_id(name) for name in ("<unk>", "[UNK]")}
 
     def _readable(self, text: str, ids: list[int]) -> bool:
@@ -84,11 +84,10 @@ class Runtime:
             )
         ]
         results = np.full((len(rows), width), np.nan, np.float32)
-        session = self._session.result()
 
         def run(batch: NDArray[np.int64]) -> None:
             ids = np.array([rows[index] for index in batch], np.int64)
-            results[batch] = session.run([output], {"ids": ids})[0]
+            results[batch] = self._session.run([output], {"ids": ids})[0]
 
         list(self._workers.map(run, batches))
         return results

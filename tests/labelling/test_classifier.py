@@ -135,7 +135,13 @@ def test_weights_that_match_their_checksum_but_do_not_load_are_named(tmp_path):
     checksums = manifest.checksums | {"model.onnx": checksum(weights)}
     replace(manifest, checksums=checksums).write(tmp_path)
     with pytest.raises(ModelError, match=r"^\S+model.onnx: ONNX Runtime cannot load it"):
-        load_classifier(Model(path=tmp_path)).classify(["Acme profit soars"])
+        load_classifier(Model(path=tmp_path))
+
+
+def test_a_loaded_model_no_longer_needs_its_folder(tmp_path):
+    loaded = load_classifier(Model(path=shutil.copytree(EMBEDDED, tmp_path / "model")))
+    shutil.rmtree(tmp_path / "model")
+    assert loaded.classify(["Acme profit soars"])[0].label == "positive"
 
 
 def test_a_threshold_changes_the_models_identity(classifier):
