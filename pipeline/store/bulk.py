@@ -1,7 +1,7 @@
 """Many values in one statement, without SQLAlchemy's work on each."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
@@ -12,7 +12,8 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType
 
-_MOST_ROWS = 128
+# Each statement writes a segment of the search index, and each length of one is kept prepared.
+_MOST_VALUES = 512
 
 
 class _Integers(TypeDecorator[Iterable[int]]):
@@ -61,24 +62,17 @@ def add(
     if dialect.name == "sqlite":
         # `executemany` lets go of the GIL for every row, and then waits on the busiest thread.
         # OR FAIL spares a journal for undoing the statement: an error undoes the transaction.
-        marks, cells = f"({', '.join('?' * len(names))})", chain(*zip(*columns, strict=True))
-        for count in _statement_sizes(len(rows)):
+        marks, whole = f"({', '.join('?' * len(names))})", zip(*columns, strict=True)
+        while part := list(islice(whole, _MOST_VALUES // len(names))):
             connection.exec_driver_sql(
-                f"INSERT OR FAIL {into} VALUES {', '.join([marks] * count)}{suffix}",
-                tuple(islice(cells, count * len(names))),
+                f"INSERT OR FAIL {into} VALUES {', '.join([marks] * len(part))}{suffix}",
+                tuple(chain(*part)),
             )
     else:  # psycopg takes far longer over a row than over an element of an array
         arrays = ", ".join(f"%s::{table.c[name].type.compile(dialect)}[]" for name in names)
         connection.exec_driver_sql(
             f"INSERT {into} SELECT * FROM unnest({arrays}){suffix}", (*columns,)
         )
-
-
-def _statement_sizes(rows: int) -> Iterator[int]:
-    """Powers of two that add up to `rows`, so that a few prepared statements serve every count."""
-    while rows:
-        yield (size := min(_MOST_ROWS, 2 ** (rows.bit_length() - 1)))
-        rows -= size
 
 
 def put(

@@ -32,7 +32,7 @@ def test_text_that_looks_like_an_array_or_a_placeholder_stays_text(desk):
     assert stored == {row["id"]: row for row in rows}
 
 
-@pytest.mark.parametrize("count", [1, 3, 127, 128, 129, 1000])
+@pytest.mark.parametrize("count", [1, 3, 255, 256, 257, 1000])
 def test_any_number_of_rows_arrives_whole_with_columns_in_any_order(desk, count):
     rows = [{"founders": b"%d" % key, "key": key} for key in range(count)]
     with desk.store.write() as connection:
